@@ -2,6 +2,7 @@ package sdk
 
 import (
 	"encoding/json"
+	"sort"
 	"time"
 )
 
@@ -75,6 +76,11 @@ func (d *Document) Name() string {
 		return d.Location
 	}
 	return d.ID
+}
+
+// BlockAt returns the index of the block that holds an offset, or else of the next one, or len(d.Blocks).
+func (d *Document) BlockAt(offset int) int {
+	return sort.Search(len(d.Blocks), func(i int) bool { return d.Blocks[i].End > offset })
 }
 
 // Span is a range of bytes in [Document.Text], end exclusive.

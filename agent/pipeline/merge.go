@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/assay-cti/assay/sdk"
 )
@@ -83,7 +82,7 @@ func (r *record) quote(evidence []sdk.Evidence) {
 	for i := range evidence {
 		e := &evidence[i]
 		e.Quote = r.Text[e.Start:e.End]
-		if n := sort.Search(len(r.Blocks), func(n int) bool { return r.Blocks[n].End > e.Start }); n < len(r.Blocks) {
+		if n := r.BlockAt(e.Start); n < len(r.Blocks) {
 			e.Page, e.OCR = r.Blocks[n].Page, r.Blocks[n].OCR
 		}
 	}

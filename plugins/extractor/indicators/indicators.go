@@ -1,0 +1,115 @@
+// Package indicators is the extractor that finds indicator candidates and CVE, CWE and ATT&CK ids.
+package indicators
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/assay-cti/assay/plugins/internal/scan"
+	"github.com/assay-cti/assay/sdk"
+)
+
+const (
+	// maxEvidence keeps a value that a log repeats a million times from filling its record.
+	maxEvidence = 20
+	// maxFindings is above what 20 MiB of addresses, one a line, would hold in any real list.
+	maxFindings = 1_000_000
+)
+
+// Extractor is the plugin.
+type Extractor struct {
+	sdk.Base
+}
+
+// New returns the plugin with its default settings.
+func New() *Extractor { return &Extractor{} }
+
+// Describe implements [sdk.Plugin].
+func (*Extractor) Describe() sdk.Spec {
+	return sdk.Spec{
+		Kind: sdk.KindExtractor, Name: "indicators", Version: sdk.Version,
+		Summary:  "Finds 27 types of indicator, defanged or not, with exact evidence",
+		Consumes: []string{sdk.ProductText, sdk.ProductBlocks},
+		Produces: []string{sdk.ProductIndicators},
+	}
+}
+
+// Process implements [sdk.Step].
+func (*Extractor) Process(ctx context.Context, documents []*sdk.Document) []sdk.Result {
+	return sdk.Each(ctx, documents, extract)
+}
+
+func extract(_ context.Context, document *sdk.Document) (sdk.Result, error) {
+	found := collector{index: map[[2]string]int{}}
+	scan.Scan(document.Text, func(offset int) string {
+		if i := document.BlockAt(offset); i < len(document.Blocks) && document.Blocks[i].Kind == sdk.BlockCell {
+			return document.Blocks[i].Label
+		}
+		return ""
+	}, func(match scan.Match) {
+		if whole, named := namedByHeader(document, document.BlockAt(match.Start)); !named || whole.Type != match.Type {
+			found.add(match)
+		}
+	})
+	for i := range document.Blocks {
+		if whole, named := namedByHeader(document, i); named {
+			found.add(whole)
+		}
+	}
+	if len(found.findings) > maxFindings {
+		return sdk.Result{}, fmt.Errorf("it holds more than the limit of %d indicators", maxFindings)
+	}
+	return sdk.Result{Findings: found.findings}, nil
+}
+
+// namedByHeader takes a whole cell as one value, for the types that have no shape of their own.
+func namedByHeader(document *sdk.Document, i int) (scan.Match, bool) {
+	const maxLength = 400
+	if i >= len(document.Blocks) || document.Blocks[i].Kind != sdk.BlockCell || document.Blocks[i].Label == "" {
+		return scan.Match{}, false
+	}
+	cell := document.Blocks[i]
+	match := scan.Match{Value: document.Text[cell.Start:cell.End], Span: cell.Span}
+	switch strings.ToLower(cell.Label) {
+	case "mutex", "mutexes", "mutex name":
+		match.Type = sdk.TypeMutex
+	case "user-agent", "user agent", "useragent", "user_agent":
+		match.Type = sdk.TypeUserAgent
+	case "file", "filename", "file name", "file_name":
+		if scan.IsSpacedFileName(match.Value) {
+			match.Type = sdk.TypeFileName
+		}
+	}
+	placeholder := len(match.Value) < 4 || strings.EqualFold(match.Value, "none") || strings.EqualFold(match.Value, "unknown")
+	return match, match.Type != "" && !placeholder && len(match.Value) <= maxLength && !strings.Contains(match.Value, "\n")
+}
+
+// collector gathers matches into one finding for each type and value, in order of first appearance.
+type collector struct {
+	findings []sdk.Finding
+	index    map[[2]string]int
+}
+
+func (c *collector) add(match scan.Match) {
+	key := [2]string{match.Type, match.Value}
+	i, known := c.index[key]
+	if !known {
+		if i = len(c.findings); i > maxFindings {
+			return
+		}
+		c.index[key] = i
+		c.findings = append(c.findings, sdk.Finding{Type: match.Type, Value: match.Value})
+		if match.Host.Value != "" {
+			c.findings[i].Links = []sdk.Link{match.Host}
+		}
+	}
+	finding, evidence := &c.findings[i], sdk.Evidence{Span: match.Span, Defanged: match.Defanged}
+	switch count := len(finding.Evidence); {
+	case count > 0 && finding.Evidence[count-1].Span == match.Span:
+	case count < maxEvidence:
+		finding.Evidence = append(finding.Evidence, evidence)
+	default:
+		finding.Evidence[count-1] = evidence // the last mention is often the one in the appendix
+	}
+}

@@ -1,0 +1,150 @@
+// Package prose finds the structure of plain text, and what a text says about itself.
+package prose
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/assay-cti/assay/plugins/extractor/text/internal/draft"
+	"github.com/assay-cti/assay/sdk"
+)
+
+const (
+	maxHeadingLength = 80
+	// minWrappedLength is the shortest line that is likely to have been broken only for width.
+	minWrappedLength = 45
+)
+
+// Blocks divides plain text into blocks, leaving it as it is.
+func Blocks(text string) []sdk.Block {
+	p := plainReader{text: text}
+	for start := 0; start < len(text); {
+		end := len(text)
+		if length := strings.IndexByte(text[start:], '\n'); length >= 0 {
+			end = start + length
+		}
+		p.line(trimmed(text, start, end))
+		start = end + 1
+	}
+	return p.blocks
+}
+
+func trimmed(text string, start, end int) sdk.Span {
+	end = start + len(strings.TrimRightFunc(text[start:end], unicode.IsSpace))
+	return sdk.Span{Start: end - len(strings.TrimLeftFunc(text[start:end], unicode.IsSpace)), End: end}
+}
+
+type plainReader struct {
+	text   string
+	blocks []sdk.Block
+	// open says that the next line may continue the last block.
+	open, fenced bool
+	rows         int
+	inTable      bool
+	headers      []string
+}
+
+func (p *plainReader) line(span sdk.Span) {
+	line := p.text[span.Start:span.End]
+	wasOpen, wasTable := p.open, p.inTable
+	p.open, p.inTable = false, false
+	block := sdk.Block{Span: span, Kind: sdk.BlockParagraph}
+	hashes := len(line) - len(strings.TrimLeft(line, "#"))
+	switch {
+	case strings.HasPrefix(line, "```") && !strings.Contains(line[3:], "```"):
+		p.fenced = !p.fenced
+		return
+	case line == "":
+		p.open = p.fenced && wasOpen
+		return
+	case p.fenced:
+		block.Kind = sdk.BlockCode
+	case hashes > 0 && hashes <= 6 && strings.HasPrefix(line[hashes:], " "):
+		block.Kind, block.Level, wasOpen = sdk.BlockHeading, hashes, false
+		block.Span = trimmed(p.text, span.Start+hashes, span.End)
+	case startsWithBullet(line):
+		block.Kind, wasOpen = sdk.BlockListItem, false
+	case p.row(span, wasTable):
+		return
+	case !wasOpen && looksLikeHeading(line):
+		block.Kind = sdk.BlockHeading
+	}
+	if wasOpen {
+		p.blocks[len(p.blocks)-1].End = span.End
+	} else {
+		p.blocks = append(p.blocks, block)
+	}
+	p.open = p.fenced || block.Kind != sdk.BlockHeading && runsOn(line, p.text[span.End:])
+}
+
+// runsOn reports whether a line stops in the middle of a sentence that the next one takes up.
+func runsOn(line, rest string) bool {
+	if len(line) < minWrappedLength || strings.IndexByte(".!?:", line[len(line)-1]) >= 0 || strings.Count(line[:minWrappedLength], " ") < 4 {
+		return false
+	}
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest[:min(len(rest), 80)], " \t\r\n"))
+	lastWord := line[strings.LastIndexByte(line, ' ')+1:]
+	return unicode.IsLower(next) || strings.IndexFunc(lastWord, func(r rune) bool { return !unicode.IsLower(r) && r != ',' }) < 0
+}
+
+func startsWithBullet(line string) bool {
+	marker, _, spaced := strings.Cut(line[:min(len(line), 5)], " ")
+	if !spaced {
+		return false
+	}
+	number := strings.TrimRight(marker, ".)")
+	numbered := number != "" && number != marker && strings.Trim(number, "0123456789") == "" && len(line) > maxHeadingLength/2
+	return numbered || utf8.RuneCountInString(marker) == 1 && strings.ContainsAny(marker, "-*+•·▪◦●–")
+}
+
+func looksLikeHeading(line string) bool {
+	if len(line) > maxHeadingLength || strings.IndexByte(".,;", line[len(line)-1]) >= 0 {
+		return false
+	}
+	words := strings.TrimLeft(line, "0123456789. *=")
+	first, _ := utf8.DecodeRuneInString(words)
+	if !unicode.IsUpper(first) || strings.ContainsAny(strings.TrimRight(words, ":=* "), `.\[@=:{;`) {
+		return false
+	}
+	// One long word is a hash or a name.
+	return strings.Contains(words, " ") || len(words) < 24
+}
+
+// row reads a line of cells set apart by bars or tabs.
+func (p *plainReader) row(span sdk.Span, continuesTable bool) bool {
+	const maxCells = 40
+	line := p.text[span.Start:span.End]
+	separator := "|"
+	if line[0] != '|' && !strings.Contains(line, " | ") {
+		separator = "\t"
+	}
+	// Some converters put a tab between all words.
+	count := strings.Count(line, separator)
+	if count == 0 || count > maxCells || separator == "\t" && count > 5 && len(line)/count < 9 {
+		return false
+	}
+	p.inTable = true
+	if strings.Trim(line, "|-: +") == "" {
+		return true
+	}
+	p.rows++
+	var cells []string
+	start := span.Start
+	for cell := range strings.SplitSeq(line, separator) {
+		block := sdk.Block{Span: trimmed(p.text, start, start+len(cell)), Kind: sdk.BlockCell, Row: p.rows}
+		if continuesTable && len(cells) < len(p.headers) {
+			block.Label = p.headers[len(cells)]
+		}
+		if block.Start < block.End {
+			p.blocks = append(p.blocks, block)
+		}
+		cells, start = append(cells, strings.Trim(cell, " *")), start+len(cell)+1
+	}
+	if !continuesTable {
+		if p.headers = nil; draft.IsHeader(cells) {
+			p.headers = cells
+		}
+	}
+	return true
+}

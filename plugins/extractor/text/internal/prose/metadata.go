@@ -1,0 +1,96 @@
+package prose
+
+import (
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/assay-cti/assay/plugins/internal/dates"
+	"github.com/assay-cti/assay/sdk"
+)
+
+// openingBytes is how much of a text its title, date, kind and language are taken from.
+const openingBytes = 1500
+
+// Title returns the heading or short line that opens the text, if more follows it.
+func Title(text string, blocks []sdk.Block) string {
+	const maxLength, maxSkipped = 160, 3
+	for _, block := range blocks[:min(max(len(blocks)-1, 0), maxSkipped)] {
+		line := text[block.Start:block.End]
+		if len(line) > maxLength || block.Kind != sdk.BlockHeading && block.Kind != sdk.BlockParagraph {
+			break
+		}
+		if _, isDate := dates.Parse(line); isDate || len(line) < 24 && MentionsTLP(line) {
+			continue
+		}
+		if block.Kind == sdk.BlockHeading || strings.Count(line, " ") >= 2 && !strings.ContainsAny(line, "\n[\\") && !strings.HasSuffix(line, ".") {
+			return strings.TrimRight(line, ":")
+		}
+		break
+	}
+	return ""
+}
+
+// Date returns the date on a short line near the top, where a byline stands. Dates inside sentences tell of events.
+func Date(text string, blocks []sdk.Block) time.Time {
+	const maxLineLength = 90
+	for _, block := range blocks {
+		if block.Start > openingBytes {
+			break
+		}
+		if block.Kind != sdk.BlockParagraph && block.Kind != sdk.BlockHeading {
+			continue
+		}
+		for line := range strings.Lines(text[block.Start:min(block.End, block.Start+openingBytes)]) {
+			if line = strings.TrimSpace(line); len(line) <= maxLineLength && (strings.Contains(line, "20") || strings.Contains(line, "19")) {
+				if date, found := bylineDate(line); found {
+					return date
+				}
+			}
+		}
+	}
+	return time.Time{}
+}
+
+func bylineDate(line string) (time.Time, bool) {
+	words := strings.Fields(line)
+	lower := strings.ToLower(line)
+	isByline := containsAny(lower, "publish", "posted", "date", "released", "issued", "by ", "|", "•", "·") && !containsAny(lower, "updated", "revised")
+	for i, word := range words {
+		year := strings.TrimRight(word, ",.):")
+		if len(year) < 4 || !strings.HasPrefix(year, "20") && !strings.HasPrefix(year, "19") {
+			continue
+		}
+		first := i
+		if len(year) == 4 {
+			first = max(i-2, 0)
+		}
+		candidate := strings.TrimLeft(strings.Join(append(words[first:i:i], year), " "), "(")
+		inSentence := strings.HasSuffix(line, ".") || first > 1 && i < len(words)-1 || first > 0 && unicode.IsLower(rune(words[first-1][0]))
+		if len(candidate) > len("20060102") && (isByline || !inSentence) {
+			if date, ok := dates.Parse(strings.NewReplacer("st,", ",", "nd,", ",", "rd,", ",", "th,", ",").Replace(candidate)); ok {
+				return date, true
+			}
+		}
+	}
+	return time.Time{}, false
+}
+
+// Kind tells a vulnerability's description and an advisory from a report.
+func Kind(text string) string {
+	opening := strings.ToLower(text[:min(len(text), openingBytes)])
+	signs := 0
+	for _, label := range []string{"exploit title:", "vendor homepage:", "software link:", "tested on:", "affected version", "vulnerable version",
+		"fixed version", "proof of concept", "security advisory", "advisory id", "cvss", "vendor:", "product:", "affected product"} {
+		if strings.Contains(opening, label) {
+			signs++
+		}
+	}
+	switch {
+	case signs >= 2:
+		return sdk.KindAdvisory
+	case len(text) < openingBytes && containsAny(opening, "allows ", "could allow", "may allow") && containsAny(opening, "attacker", "vulnerability"):
+		return sdk.KindVulnerability
+	}
+	return sdk.KindReport
+}

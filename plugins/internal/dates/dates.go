@@ -1,0 +1,27 @@
+// Package dates reads the ways in which documents state their date.
+package dates
+
+import (
+	"strings"
+	"time"
+)
+
+// layouts holds only forms that cannot be misread: 01/02/2024 is not among them.
+var layouts = []string{
+	time.RFC3339, time.DateOnly, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04Z07:00", "2006-01-02T15:04",
+	time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 Z0700", "2006-01-02 15:04:05 MST", "2006-01-02 15:04",
+	"2006/01/02", "2006.01.02", "2006-1-2", "2006年1月2日", "20060102",
+	"January 2, 2006", "January 2 2006", "Jan 2, 2006", "Jan. 2, 2006", "Jan 2 2006", "2 January 2006", "2 January, 2006", "2 Jan 2006",
+	"2-Jan-2006", "Mon, 2 Jan 2006 15:04:05 -0700", "Mon, 2 Jan 2006 15:04:05 MST",
+}
+
+// Parse returns the time in UTC, and whether text is a date. A time without a zone is taken as UTC.
+func Parse(text string) (time.Time, bool) {
+	text = strings.TrimSpace(text)
+	for _, layout := range layouts {
+		if parsed, err := time.Parse(layout, text); err == nil && parsed.Year() >= 1970 && parsed.Year() < 3000 {
+			return parsed.UTC(), true
+		}
+	}
+	return time.Time{}, false
+}

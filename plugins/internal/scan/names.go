@@ -1,0 +1,308 @@
+package scan
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/assay-cti/assay/sdk"
+)
+
+const (
+	maxNameLength    = 253
+	maxLabelLength   = 63
+	maxMailboxLength = 64
+)
+
+// nameEnd returns the end of the run of labels and single dots at i.
+func (s *scanner) nameEnd(i int) int {
+	for i < len(s.text) {
+		switch c := s.text[i]; {
+		case classes[c]&alphanumeric != 0 || c == '-' || c == '_' || c == '.' && s.at(i+1) != '.':
+			i++
+		case c >= utf8.RuneSelf && nameLetterSize(s.text[i:]) > 0:
+			i += nameLetterSize(s.text[i:])
+		default:
+			return i
+		}
+	}
+	return i
+}
+
+// name reads the dotted name at start as an e-mail address, a host, the start of a URL or a file name.
+func (s *scanner) name(start int) {
+	end := s.nameEnd(start)
+	s.namesFrom = end
+	if s.email(start, end) {
+		return
+	}
+	if s.at(start-1) == '%' && end-start > 2 && all(s.text[start:start+2], hex) && oneOf(s.text[start], "23") {
+		start += 2 // the rest of a percent escape
+	}
+	end = start + len(strings.TrimRight(s.text[start:end], ".-_"))
+	if s.text[start] == '_' && s.at(end) == '_' { // Markdown's emphasis
+		start = end - len(strings.TrimLeft(s.text[start:end], "_"))
+	}
+	name := s.text[start:end]
+	dot := strings.LastIndexByte(name, '.')
+	if dot <= 0 || len(name) > maxNameLength || all(name[dot+1:], digit) && !s.defanged(start, end) || lookupFold(words().products, name) {
+		return
+	}
+	isFile := lookupFold(words().endings, name[dot+1:])&extension != 0
+	host, hostEnd := s.host(start, end)
+	switch {
+	case host != "" && (!isFile || hostEnd == end) && s.readsAsHost(start, hostEnd, isFile):
+		s.lastName.end, s.lastName.cue = hostEnd, cueHost
+		s.hostOrURL(sdk.Link{Type: sdk.TypeDomain, Value: host}, start, hostEnd)
+	case isFile && s.at(end) != '(' && !s.isMember(start, end):
+		s.lastName.end, s.lastName.cue = end, cueFile
+		start = s.spacedFileNameStart(start, end)
+		s.found(sdk.TypeFileName, s.text[start:end], start, end)
+	}
+}
+
+// isMember tells console.log and self.config from file names.
+func (s *scanner) isMember(start, end int) bool {
+	name := s.text[start:end]
+	first, _, _ := strings.Cut(name, ".")
+	switch name[strings.LastIndexByte(name, '.')+1:] {
+	case "log", "config", "conf", "cfg", "db", "json", "class", "cmd", "msg", "sql", "html", "doc", "img", "one", "dot", "pub":
+		return lookupFold(words().codeWords, first) && s.cueBefore(start, 3) != cueFile && oneOf(s.at(end), ";=[)")
+	}
+	return false
+}
+
+// spacedFileNameStart extends a file name back over spaces, when quotes or a label show where it starts.
+func (s *scanner) spacedFileNameStart(start, end int) int {
+	const maxWords = 10
+	before := s.lineBefore(start, 120)
+	if !strings.HasSuffix(before, " ") {
+		return start
+	}
+	opening := strings.LastIndexAny(before, "\"'`:\t|")
+	if opening < 0 {
+		return start
+	}
+	lead := strings.TrimLeft(before[opening+1:], " ")
+	quoted := before[opening] == s.at(end) && oneOf(before[opening], "\"'`") && len(lead) == len(before)-opening-1
+	labelled := hasSuffixFold(before[:opening+1], "name:") && strings.TrimSpace(s.lineAfter(end, 4)) == ""
+	if !quoted && !labelled || strings.Count(lead, " ") > maxWords || strings.ContainsAny(lead, `/\<>*?=;`) || isCommandLine(lead) {
+		return start
+	}
+	return start - len(lead)
+}
+
+func isCommandLine(lead string) bool {
+	for word := range strings.FieldsSeq(lead) {
+		if len(word) > 1 && word[0] == '-' || HasExtension(strings.TrimSuffix(word, ",")) {
+			return true
+		}
+	}
+	first, _, _ := strings.Cut(lead, " ")
+	return strings.Contains(" sh bash python python3 perl del rm copy cp start type cat wscript cscript rundll32 regsvr32 powershell ", " "+first+" ")
+}
+
+// HasExtension reports whether the name ends in a file extension that reports mention.
+func HasExtension(name string) bool {
+	dot := strings.LastIndexByte(name, '.')
+	return dot >= 0 && lookupFold(words().endings, name[dot+1:])&extension != 0
+}
+
+// host returns the canonical host that starts the name, and its end. It leaves out what prose or a
+// table glued on, as in "evil.com.The" and "evil.com-based".
+func (s *scanner) host(start, end int) (string, int) {
+	name := s.text[start:end]
+	dot := strings.LastIndexByte(name, '.')
+	if dot < 0 || len(name) > maxNameLength {
+		return "", 0
+	}
+	last := name[dot+1:]
+	previous := name[strings.LastIndexByte(name[:dot], '.')+1 : dot]
+	endsSafely := len(previous) < dot && (words().endings[previous]&safeTLD != 0 || s.defanged(start, start+dot) && isTLD(previous))
+	cut := len(name)
+	switch word := skip(last, 0, lower, len(last)); {
+	case endsSafely && !s.defanged(start+dot, end) && (isCapitalised(last) || !isTLD(last) && !HasExtension(name)):
+		cut = dot
+	case word == 0 || word == len(last) || strings.HasPrefix(last, "xn--"):
+	case s.defanged(start, end) || words().endings[last[:word]]&safeTLD != 0 && classes[last[word]]&digit == 0 && last[word] != '_':
+		cut = dot + 1 + word
+	}
+	if host := canonicalHost(name[:cut]); host != "" {
+		return host, start + cut
+	}
+	return "", 0
+}
+
+func isTLD(label string) bool {
+	if lookupFold(words().endings, label)&(safeTLD|commonTLD|privateTLD) != 0 {
+		return true
+	}
+	// Some countries are listed only by their second levels.
+	_, listed := publicsuffix.PublicSuffix("a.com." + strings.ToLower(label))
+	if !listed {
+		_, listed = publicsuffix.PublicSuffix("a.co." + strings.ToLower(label))
+	}
+	return listed
+}
+
+// canonicalHost returns the name in lower case and punycode, or "" if it cannot be a host on the internet.
+func canonicalHost(name string) string {
+	name = strings.ToLower(name)
+	if classesIn(name)&disguise != 0 {
+		var err error
+		if name, err = idna.Punycode.ToASCII(name); err != nil {
+			return ""
+		}
+	}
+	dot := strings.LastIndexByte(name, '.')
+	if dot < 0 || len(name) > maxNameLength || !isTLD(name[dot+1:]) {
+		return ""
+	}
+	for label := range strings.SplitSeq(name, ".") {
+		if label == "" || len(label) > maxLabelLength || label[0] == '-' || label[len(label)-1] == '-' {
+			return ""
+		}
+	}
+	return name
+}
+
+// readsAsHost decides whether a name with a real top-level domain is a host, or else a file or code.
+func (s *scanner) readsAsHost(start, end int, mayBeFile bool) bool {
+	name := s.text[start:end]
+	first, _, _ := strings.Cut(name, ".")
+	dot := strings.LastIndexByte(name, '.')
+	last := name[dot+1:]
+	kind := lookupFold(words().endings, last)
+	registered := name[strings.LastIndexByte(name[:dot], '.')+1 : dot]
+	hasPath := s.at(end) == '/' && s.is(end+1, alphanumeric) || s.at(end) == ':' && s.is(end+1, digit) && !mayBeFile
+
+	switch {
+	case strings.EqualFold(first, "www"):
+		return true
+	case s.defanged(start, end):
+		return !mayBeFile || hasPath || s.nearestCue(start, end) != cueFile && !strings.Contains(registered, "_")
+	case strings.Contains(registered, "_") || s.at(start-1) == '\\' && s.at(start-2) != '\\' || s.looksLikeCode(start, end, kind):
+		return false
+	case mayBeFile:
+		return hasPath || lookupFold(words().endings, registered)&safeTLD != 0 && len(registered) < dot || s.nearestCue(start, end) == cueHost
+	case kind&safeTLD != 0:
+		return !strings.EqualFold(last, "com") || hasPath || !isProgram(first)
+	}
+	nearest := s.nearestCue(start, end)
+	switch {
+	case hasPath && len(registered) > 1 || hasPath && len(last) == 2:
+		return true
+	case lookupFold(words().codeWords, first) && len(first) == dot || nearest == cueCode || len(registered) < 2:
+		return false
+	case kind&privateTLD != 0 || classesIn(last)&disguise != 0:
+		return nearest == cueHost || last == "example"
+	case len(last) == 2 && !strings.Contains(" id is to in it at as be by do me my no am an ", " "+last+" ") || kind&commonTLD != 0:
+		return len(registered) > 2 || nearest == cueHost || len(first) < dot
+	}
+	return nearest == cueHost || strings.ContainsAny(registered, "-") || strings.HasPrefix(strings.ToLower(last), "xn--") ||
+		len(last) == 2 && (len(registered) > 5 || len(first) < dot) || s.standsAlone(start, end)
+}
+
+// isProgram knows the few DOS-style programs that Windows still ships.
+func isProgram(name string) bool {
+	return strings.Contains(" command chcp more tree mode format ", " "+strings.ToLower(name)+" ")
+}
+
+func (s *scanner) looksLikeCode(start, end int, kind ending) bool {
+	name := s.text[start:end]
+	first, _, _ := strings.Cut(name, ".")
+	dot := strings.LastIndexByte(name, '.')
+	last := name[dot+1:]
+	safe := kind&safeTLD != 0
+	mixedCase := classesIn(name)&letter == letter
+	switch {
+	case s.at(end) == '(' && (!safe || mixedCase), s.at(start-1) == '$', s.at(start-1) == '.' && oneOf(s.at(start-2), ")]"):
+		return true
+	case !safe && (oneOf(s.at(end), "[=") || strings.HasPrefix(s.ahead(end, 3), " = ")):
+		return true
+	case lookupFold(words().packageRoots, first) && len(first) < dot && (!safe || last == "net"):
+		return true
+	case mixedCase && classesIn(last)&upper != 0:
+		// System.Net and "it ends.So" are no hosts, but Evil.Com is.
+		return !safe || strings.EqualFold(last, "net") && (lookupFold(words().codeWords, first) || last == "NET")
+	case mixedCase && !safe && classesIn(name[1:])&upper != 0:
+		return s.nearestCue(start, end) != cueHost
+	}
+	family, _, _ := strings.Cut(first, "-")
+	return mixedCase && len(first) < dot && lookupFold(words().threatWords, family) && len(last) == 2 ||
+		s.at(start-1) == '/' && mixedCase && s.is(start-2, alphanumeric) && len(last) == 2
+}
+
+func (s *scanner) nearestCue(start, end int) cue {
+	if s.continuesList(s.lastName.end, start) {
+		if after := s.cueAfter(end); after != 0 {
+			return after
+		}
+		return s.lastName.cue
+	}
+	for _, meaning := range [...]cue{s.cueBefore(start, 1), s.cueAfter(end), s.cueBefore(start, 5), s.cueOfColumn(start)} {
+		if meaning != 0 && meaning != cueVersion {
+			return meaning
+		}
+	}
+	return 0
+}
+
+// standsAlone reports whether the span is all of its line or cell, as in a list of indicators.
+func (s *scanner) standsAlone(start, end int) bool {
+	before, after := strings.TrimRight(s.behind(start, 8), " -*"), strings.TrimLeft(s.ahead(end, 8), " \r")
+	return (before == "" && start < 8 || before != "" && oneOf(before[len(before)-1], "\n\t|")) &&
+		(after == "" && end+8 > len(s.text) || after != "" && oneOf(after[0], "\n\t|"))
+}
+
+// email reads an address whose mailbox starts with the name in start:end.
+func (s *scanner) email(start, end int) bool {
+	at := end
+	for oneOf(s.at(at), "+%") && at-start < maxMailboxLength {
+		at++
+		for s.is(at, alphanumeric) || oneOf(s.at(at), ".-_") {
+			if at++; at-start > maxMailboxLength {
+				return false
+			}
+		}
+	}
+	if s.at(at) != '@' || at-start > maxMailboxLength || s.text[at-1] == '.' {
+		return false
+	}
+	nameEnd := s.nameEnd(at + 1)
+	host, hostEnd := s.host(at+1, at+1+len(strings.TrimRight(s.text[at+1:nameEnd], ".-_")))
+	if host == "" {
+		return false
+	}
+	if s.text[start] == '_' && s.at(hostEnd) == '_' {
+		start = at - len(strings.TrimLeft(s.text[start:at], "_"))
+	}
+	if start == at {
+		return false
+	}
+	address := s.match(sdk.TypeEmail, strings.ToLower(s.text[start:at])+"@"+host, start, hostEnd)
+	s.foundWithHost(address, sdk.Link{Type: sdk.TypeDomain, Value: host}, at+1, hostEnd)
+	s.namesFrom, s.addressesFrom = nameEnd, nameEnd
+	return true
+}
+
+func (s *scanner) foundWithHost(match Match, host sdk.Link, hostStart, hostEnd int) {
+	if host.Value == "" {
+		s.emit(match)
+		return
+	}
+	host.Relation = sdk.RelationHost
+	match.Host = host
+	s.emit(match)
+	hostMatch := s.match(host.Type, host.Value, hostStart, hostEnd)
+	hostMatch.Defanged = match.Defanged
+	s.emit(hostMatch)
+}
+
+// IsSpacedFileName reports whether text, which is known to be a whole value, is one file name with spaces in it.
+func IsSpacedFileName(text string) bool {
+	space := strings.LastIndexByte(text, ' ')
+	return space > 0 && HasExtension(text) && !strings.ContainsAny(text, `/\:[`) && !isCommandLine(text[:space])
+}

@@ -1,0 +1,197 @@
+// Package scan recognises indicators in text, in time linear in its length.
+//
+// The text is first refanged and normalised, with a map back to the original. One walk over its words
+// then hands the few that could start an indicator to a recogniser, which looks a bounded way around.
+package scan
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/assay-cti/assay/sdk"
+)
+
+// Match is one occurrence of an indicator.
+type Match struct {
+	Type string
+	// Value is in canonical form.
+	Value string
+	// Span is in the original text.
+	sdk.Span
+	Defanged bool
+	// Host is set for a URL or an e-mail address whose host is also reported.
+	Host sdk.Link
+}
+
+// Scan calls emit for each indicator in text. header, which may be nil, returns the column header of
+// the table cell at an offset.
+func Scan(text string, header func(offset int) string, emit func(Match)) {
+	s := scanner{header: header, emit: emit}
+	s.text, s.edits = clean(text)
+	s.walk()
+}
+
+type scanner struct {
+	text   string
+	edits  edits
+	header func(offset int) string
+	emit   func(Match)
+
+	// namesFrom is where hosts and file names may start again. What lies before it is part of a name,
+	// URL or path already read, and is searched only for hashes and ids.
+	namesFrom int
+	// addressesFrom is the same for IP addresses, which do count inside a longer name.
+	addressesFrom int
+	// unwrapping is how many links around this text have been decoded to reach it.
+	unwrapping int
+	// nestedURLs counts the URLs met inside the current one.
+	nestedURLs int
+	hashes     hashState
+	// lastVersion and lastName let an item of a list take after the one before it.
+	lastVersion int
+	lastName    struct {
+		end int
+		cue cue
+	}
+}
+
+func (s *scanner) walk() {
+	text := s.text
+	for i := 0; i < len(text); {
+		kinds := classes[text[i]]
+		if kinds&alphanumeric == 0 {
+			if kinds&opener == 0 {
+				i++
+			} else {
+				i = max(i+1, s.symbol(i))
+			}
+			continue
+		}
+		end := i + 1
+		for ; end < len(text) && classes[text[end]]&alphanumeric != 0; end++ {
+			kinds |= classes[text[end]]
+		}
+		// Most of any text is plain words before a space.
+		if kinds&digit == 0 && end-i < minWalletLength && end < len(text) && text[end] == ' ' && !mayBeKeyword(text[i:end]) {
+			i = end + 1
+			continue
+		}
+		i = max(end, s.word(i, end, kinds))
+	}
+}
+
+// mayBeKeyword is a quick, loose test for the words without digits that a recogniser wants to see.
+func mayBeKeyword(word string) bool {
+	switch word[0] {
+	case 'm', 'M':
+		return len(word) >= 5 && word[1]|0x20 == 'u' && word[2]|0x20 == 't'
+	case 'u', 'U':
+		return len(word) == 4 || len(word) == 9
+	case 'A', 'C', 'S', 'T', 'I':
+		return len(word) >= 2 && word[1] < 'a'
+	}
+	return false
+}
+
+// word tries the recognisers on the run of letters and digits at start, and returns where to go on.
+// Here and in every recogniser, 0 means that nothing was consumed.
+func (s *scanner) word(start, end int, kinds class) int {
+	next := s.at(end)
+	if next == ':' || next == '/' {
+		if resume := s.schemeURL(end); resume > 0 {
+			return resume
+		}
+	}
+	if resume := s.code(start, end, kinds); resume > 0 {
+		return resume
+	}
+	if start >= s.namesFrom {
+		if resume := s.hostArtifact(start, end); resume > 0 {
+			return resume
+		}
+		if classes[next]&nameJoiner != 0 {
+			s.name(start)
+		}
+	}
+	if start >= s.addressesFrom && end-start <= 4 && kinds&notHex == 0 {
+		if resume := s.address(start, end); resume > 0 {
+			return resume
+		}
+	}
+	return s.digest(start, end, kinds)
+}
+
+// symbol tries the recognisers for what can start with punctuation or a letter outside ASCII.
+func (s *scanner) symbol(i int) int {
+	c := s.text[i]
+	switch {
+	case c == ':':
+		if resume := s.schemeURL(i); resume > 0 {
+			return resume
+		}
+		return s.loopback(i)
+	case c >= utf8.RuneSelf:
+		if i >= s.namesFrom && nameLetterSize(s.text[i:]) > 0 {
+			s.name(i)
+		}
+		_, size := utf8.DecodeRuneInString(s.text[i:])
+		return i + size
+	case i < s.namesFrom:
+	case c == '_':
+		s.name(i)
+	default:
+		s.rootedPath(i)
+	}
+	return 0
+}
+
+// at returns the byte at i, or 0 outside the text.
+func (s *scanner) at(i int) byte {
+	if uint(i) < uint(len(s.text)) {
+		return s.text[i]
+	}
+	return 0
+}
+
+func (s *scanner) is(i int, kinds class) bool { return classes[s.at(i)]&kinds != 0 }
+
+// skip returns the end of the run of these kinds at i, looking at no more than limit bytes.
+func (s *scanner) skip(i int, kinds class, limit int) int { return skip(s.text, i, kinds, limit) }
+
+// ahead returns up to limit bytes from i.
+func (s *scanner) ahead(i, limit int) string {
+	return s.text[min(i, len(s.text)):min(i+limit, len(s.text))]
+}
+
+// behind returns up to limit bytes that end at i.
+func (s *scanner) behind(i, limit int) string { return s.text[max(i-limit, 0):i] }
+
+// lineBefore returns up to limit bytes that end at i, from the same line.
+func (s *scanner) lineBefore(i, limit int) string {
+	before := s.behind(i, limit)
+	return before[strings.LastIndexByte(before, '\n')+1:]
+}
+
+// lineAfter returns up to limit bytes from i, from the same line.
+func (s *scanner) lineAfter(i, limit int) string {
+	after, _, _ := strings.Cut(s.ahead(i, limit), "\n")
+	return after
+}
+
+func (s *scanner) defanged(start, end int) bool { return s.edits.defanged(start, end) }
+
+func (s *scanner) columnHeader(i int) string {
+	if s.header == nil {
+		return ""
+	}
+	return s.header(s.edits.original(i, i+1).Start)
+}
+
+func (s *scanner) found(indicatorType, value string, start, end int) int {
+	s.emit(s.match(indicatorType, value, start, end))
+	return end
+}
+
+func (s *scanner) match(indicatorType, value string, start, end int) Match {
+	return Match{Type: indicatorType, Value: value, Span: s.edits.original(start, end), Defanged: s.defanged(start, end)}
+}

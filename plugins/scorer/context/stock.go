@@ -1,0 +1,98 @@
+package context
+
+import (
+	"crypto/md5"
+	"crypto/sha1"
+	"crypto/sha256"
+	"crypto/sha512"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/assay-cti/assay/sdk"
+)
+
+var trivialHashes = sync.OnceValue(func() map[string]bool {
+	hashes := map[string]bool{}
+	for _, content := range [][]byte{nil, {0}, []byte("\n"), []byte("\r\n"), []byte(" "), []byte("0"), []byte("1"), make([]byte, 1024)} {
+		for _, sum := range []any{md5.Sum(content), sha1.Sum(content), sha256.Sum256(content), sha512.Sum512(content)} {
+			hashes[fmt.Sprintf("%x", sum)] = true
+		}
+	}
+	return hashes
+})
+
+func isTrivialHash(hash string) bool { return trivialHashes()[hash] }
+
+// stockNames holds, in lower case and without spaces, names that every system has. Programs stand without ".exe".
+var stockNames = sync.OnceValue(func() map[string]bool {
+	const (
+		programs = `cmd powershell pwsh powershell_ise rundll32 regsvr32 mshta wscript cscript svchost explorer lsass winlogon services csrss
+			smss wininit conhost dllhost taskhost taskhostw taskmgr taskkill tasklist schtasks at sc net net1 netsh netstat nltest reg regedit
+			wmic wmiprvse certutil bitsadmin msiexec msbuild installutil regasm regsvcs csc vbc cmstp vssadmin wbadmin bcdedit wevtutil whoami
+			ipconfig systeminfo ping nslookup notepad calc mspaint control mmc mstsc spoolsv userinit werfault wermgr ctfmon dwm eventvwr
+			fodhelper forfiles findstr attrib icacls takeown xcopy robocopy expand makecab curl tar ftp ssh winword excel powerpnt outlook
+			onenote eqnedt32 iexplore msedge chrome firefox opera brave acrord32 java javaw python pythonw node w3wp sqlservr msmpeng ntoskrnl
+			ntdsutil dsquery arp route query quser shutdown timeout winrar 7z rar onedrive searchindexer runtimebroker wuauclt msdt hh`
+		libraries = `kernel32 kernelbase ntdll user32 advapi32 ws2_32 wininet winhttp shell32 shlwapi ole32 oleaut32 gdi32 crypt32 bcrypt msvcrt
+			urlmon amsi comsvcs psapi netapi32 iphlpapi dnsapi rpcrt4 secur32 mscoree clr mshtml scrobj wtsapi32 userenv dbghelp mpr nss3 sqlite3`
+		files = `index.php index.html index.htm login.php default.aspx readme.txt readme.md robots.txt favicon.ico desktop.ini thumbs.db ntuser.dat
+			ntds.dit autorun.inf boot.ini win.ini web.config config.json package.json manifest.json setup.py __init__.py info.plist classes.dex
+			androidmanifest.xml logins.json key3.db key4.db cookies.sqlite wallet.dat normal.dotm document.xml pagefile.sys jquery.js`
+		parts = `windows system32 syswow64 system sysnative drivers etc hosts temp tmp tasks users public default allusers programdata programfiles
+			programfiles(x86) commonfiles appdata local locallow roaming applicationdata localsettings desktop documents downloads music pictures
+			videos microsoft startmenu programs startup recent fonts wbem windowspowershell v1.0 microsoft.net framework framework64
+			documentsandsettings $recycle.bin config sam security google userdata logindata localstate cookies mozilla profiles office
+			bin sbin usr var lib lib64 dev shm null zero urandom random proc self exe cpuinfo meminfo run log opt home root share env sh bash
+			zsh passwd shadow group sudoers crontab cron cron.d spool rc.local init.d systemd resolv.conf os-release .ssh authorized_keys
+			known_hosts .bashrc .bash_history .profile library launchagents launchdaemons applicationsupport applications private caches shared
+			software wow6432node currentversion windowsnt runonce runservices winlogon policies currentcontrolset controlset001 classes clsid
+			internetsettings internetexplorer main windowsdefender uninstall environment lsa sessionmanager terminalserver cryptography
+			machineguid imagefileexecutionoptions shellfolders usershellfolders advanced hardware description controlpanel international shell`
+	)
+	names := map[string]bool{}
+	for suffix, list := range map[string]string{".exe": programs, ".dll": libraries, "": files + " " + parts + " " + programs} {
+		for name := range strings.FieldsSeq(list) {
+			names[name+suffix] = true
+		}
+	}
+	return names
+})
+
+// isStock reports whether a name, path, key or user agent would match on a clean machine.
+func isStock(findingType, value string) bool {
+	if findingType == sdk.TypeUserAgent {
+		return isBrowser(value)
+	}
+	parts := strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(value, " ", "")), func(r rune) bool { return r == '\\' || r == '/' })
+	if len(parts) == 0 {
+		return false
+	}
+	inSystemFolder := findingType == sdk.TypeFileName
+	for i, part := range parts {
+		isVariable := strings.ContainsAny(part[:1], "%$~<[{") || i > 0 && (parts[i-1] == "users" || parts[i-1] == "home") && !strings.Contains(part, ".")
+		isRoot := i == 0 && (strings.HasSuffix(part, ":") || strings.HasPrefix(part, "hkey_"))
+		if !stockNames()[part] && !isVariable && !isRoot {
+			return false
+		}
+		inSystemFolder = inSystemFolder || part == "windows" && i == len(parts)-2 || strings.HasPrefix(part, "%win") || strings.HasPrefix(part, "%sys") ||
+			part == "system32" || part == "syswow64" || strings.HasPrefix(part, "programfiles")
+	}
+	// A system program's name in a user's folder is a disguise.
+	last := parts[len(parts)-1]
+	return inSystemFolder || !strings.HasSuffix(last, ".exe") && !strings.HasSuffix(last, ".dll")
+}
+
+// isBrowser reports whether a user agent names only the products that common browsers and tools do.
+func isBrowser(agent string) bool {
+	depth := 0
+	for token := range strings.FieldsSeq(agent) {
+		inComment := depth > 0 || token[0] == '('
+		depth += strings.Count(token, "(") - strings.Count(token, ")")
+		product, _, _ := strings.Cut(token, "/")
+		if !inComment && !strings.Contains(" Mozilla AppleWebKit Chrome Safari Gecko Firefox Edg Edge OPR Version Mobile like curl Wget python-requests Go-http-client ", " "+product+" ") {
+			return false
+		}
+	}
+	return true
+}
