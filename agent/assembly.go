@@ -52,11 +52,25 @@ func (a *app) assemble(ctx context.Context, cfg *config.Config, ends []*config.B
 	if built.plan, err = pipeline.NewPlan(steps, only); err != nil {
 		return nil, err
 	}
+	built.noteUnwanted()
 	var problems []error
 	for _, process := range built.processes() {
 		problems = append(problems, process.Block.When.Check(built.plan.Scores()))
 	}
 	return built, errors.Join(problems...)
+}
+
+// noteUnwanted tells the step that reads the text which parts of it nobody will look at. Findings and scores always reach the sinks.
+func (s *assembly) noteUnwanted() {
+	unwanted := []string{sdk.ProductSentences}
+	for _, process := range s.processes() {
+		unwanted = slices.DeleteFunc(unwanted, func(product string) bool { return slices.Contains(process.Entry.Spec.Consumes, product) })
+	}
+	for _, step := range s.plan.Processes() {
+		if slices.Contains(step.Entry.Spec.Produces, sdk.ProductText) {
+			step.Setup.Unwanted = unwanted
+		}
+	}
 }
 
 // checkDisabled catches a misspelt name in a block meant to turn a default step off, which would leave it on.

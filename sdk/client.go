@@ -71,7 +71,7 @@ func (c *Client) Describe(ctx context.Context) ([]Spec, error) {
 // Configure makes the process the named plugin, with a JSON object of settings, and returns its spec.
 func (c *Client) Configure(ctx context.Context, kind Kind, name string, settings []byte, setup Setup) (Spec, error) {
 	response, err := pb.NewPluginServiceClient(c.connection).Configure(ctx,
-		&pb.ConfigureRequest{Kind: string(kind), Name: name, Settings: settings, Profile: setup.Profile})
+		&pb.ConfigureRequest{Kind: string(kind), Name: name, Settings: settings, Profile: setup.Profile, Unwanted: setup.Unwanted})
 	switch {
 	case err != nil:
 		return Spec{}, callError(err)

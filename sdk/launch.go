@@ -62,7 +62,8 @@ func Launch(command *exec.Cmd, log io.Writer) (*Client, error) {
 		GRPCDialOptions: []grpc.DialOption{
 			grpc.WithStaticStreamWindowSize(windowBytes), grpc.WithStaticConnWindowSize(4 * windowBytes),
 			grpc.WithReadBufferSize(socketBufferBytes), grpc.WithWriteBufferSize(socketBufferBytes),
-			grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessageBytes), grpc.MaxCallSendMsgSize(maxMessageBytes)),
+			grpc.WithDefaultCallOptions(
+				grpc.ForceCodecV2(newFastCodec()), grpc.MaxCallRecvMsgSize(maxMessageBytes), grpc.MaxCallSendMsgSize(maxMessageBytes)),
 		},
 	})
 	if err := c.connect(); err != nil {

@@ -59,6 +59,8 @@ func (Base) Close(context.Context) error { return nil }
 type Setup struct {
 	// Profile is ProfileFast or ProfileDeep.
 	Profile string
+	// Unwanted lists those of a step's products that nothing in this run consumes. It may leave them out.
+	Unwanted []string
 }
 
 // Spec says what a plugin is and needs.

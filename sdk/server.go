@@ -66,7 +66,7 @@ func (s *server) Configure(ctx context.Context, request *pb.ConfigureRequest) (*
 	plugin := s.plugins[i]
 	err := applySettings(plugin, request.Settings)
 	if err == nil {
-		err = guard(func() error { return plugin.Configure(ctx, Setup{Profile: request.Profile}) })
+		err = guard(func() error { return plugin.Configure(ctx, Setup{request.Profile, request.Unwanted}) })
 	}
 	if blamed, ok := errors.AsType[*SettingError](err); ok {
 		return &pb.ConfigureResponse{Error: valid(blamed.Err.Error()), Setting: blamed.Setting}, nil

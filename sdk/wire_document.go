@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -21,7 +22,7 @@ func (d *Document) MarshalBinary() ([]byte, error) {
 	if c.err != nil {
 		return nil, c.err
 	}
-	return proto.MarshalOptions{Deterministic: true}.Marshal(message)
+	return message.MarshalVT()
 }
 
 // UnmarshalBinary decodes what MarshalBinary wrote.
@@ -59,7 +60,7 @@ func mapSlice[From, To any](items []From, convert func(From) To) []To {
 
 // valid repairs a string, because one invalid byte in a message fails the whole call.
 func valid(s string) string {
-	if utf8.ValidString(s) {
+	if s == "" || utf8.ValidString(s) {
 		return s
 	}
 	return strings.ToValidUTF8(s, "\uFFFD")
@@ -99,7 +100,7 @@ func (c *codec) documentToWire(d *Document) *pb.Document {
 		Vulnerability: vulnerabilityToWire(d.Vulnerability),
 		MediaType:     valid(d.MediaType), FileName: valid(d.FileName), Content: d.Content,
 		Text: valid(d.Text), Layout: layoutToWire(d.Blocks, d.Sentences),
-		Findings: mapSlice(d.Findings, c.findingToWire), Scores: mapSlice(d.Scores, c.scoreToWire),
+		Findings: c.findingsToWire(d.Findings), Scores: mapSlice(d.Scores, c.scoreToWire),
 		Steps: mapSlice(d.Steps, func(s StepRun) *pb.StepRun {
 			return &pb.StepRun{Name: s.Name, Plugin: s.Plugin, Version: s.Version, Model: s.Model, Error: valid(s.Error)}
 		}),
@@ -121,7 +122,7 @@ func (c *codec) documentFromWire(m *pb.Document) *Document {
 		Kind: m.Kind, Title: m.Title, URL: m.Url, Language: m.Language,
 		Published: c.timeFromWire(m.Published), TLP: tlpFromWire(m.Tlp), Meta: m.Meta,
 		Vulnerability: vulnerabilityFromWire(m.Vulnerability),
-		MediaType:     m.MediaType, FileName: m.FileName, Content: m.Content,
+		MediaType:     m.MediaType, FileName: m.FileName, Content: slices.Clip(m.Content),
 		Text: m.Text, Blocks: blocks, Sentences: sentences,
 		Findings: mapSlice(m.Findings, c.findingFromWire), Scores: mapSlice(m.Scores, c.scoreFromWire),
 		Steps: mapSlice(m.Steps, func(s *pb.StepRun) StepRun {

@@ -56,8 +56,8 @@ func itemFromWire(m *pb.Item) Item {
 func resultToWire(r Result) *pb.Result {
 	c := codec{err: r.Err}
 	m := &pb.Result{
-		Children: mapSlice(r.Children, c.documentToWire), Findings: mapSlice(r.Findings, c.findingToWire),
-		Judgments: mapSlice(r.Judgments, c.findingToWire), Scores: mapSlice(r.Scores, c.scoreToWire),
+		Children: mapSlice(r.Children, c.documentToWire), Findings: c.findingsToWire(r.Findings),
+		Judgments: c.findingsToWire(r.Judgments), Scores: mapSlice(r.Scores, c.scoreToWire),
 	}
 	if read := r.Reading; read != nil {
 		m.Reading = c.documentToWire(&Document{
@@ -86,15 +86,20 @@ func resultFromWire(m *pb.Result) Result {
 	return r
 }
 
-func (c *codec) findingToWire(f Finding) *pb.Finding {
-	return &pb.Finding{
-		Type: valid(f.Type), Value: valid(f.Value), Verdict: pb.Verdict(f.Verdict), Confidence: f.Confidence,
-		Role: valid(f.Role), Reason: valid(f.Reason), Step: valid(f.Step),
-		Evidence: mapSlice(f.Evidence, evidenceToWire), Attributes: c.attributesToWire(f.Attributes),
-		Links: mapSlice(f.Links, func(l Link) *pb.Link {
+// findingsToWire allocates all the messages at once, since a report has hundreds.
+func (c *codec) findingsToWire(findings []Finding) []*pb.Finding {
+	messages, pointers := make([]pb.Finding, len(findings)), make([]*pb.Finding, len(findings))
+	for i := range findings {
+		f, m := &findings[i], &messages[i]
+		m.Type, m.Value, m.Verdict, m.Confidence = valid(f.Type), valid(f.Value), pb.Verdict(f.Verdict), f.Confidence
+		m.Role, m.Reason, m.Step = valid(f.Role), valid(f.Reason), valid(f.Step)
+		m.Evidence, m.Attributes = mapSlice(f.Evidence, evidenceToWire), c.attributesToWire(f.Attributes)
+		m.Links = mapSlice(f.Links, func(l Link) *pb.Link {
 			return &pb.Link{Relation: valid(l.Relation), Type: valid(l.Type), Value: valid(l.Value)}
-		}),
+		})
+		pointers[i] = m
 	}
+	return pointers
 }
 
 func (c *codec) findingFromWire(m *pb.Finding) Finding {

@@ -22,11 +22,11 @@ const (
 type Process struct {
 	Block *config.Block
 	Entry Entry
-	// OnStart, if set before the first use, runs after each Configure.
+	// Setup and OnStart, which runs after each Configure, may be changed before the first use.
+	Setup   sdk.Setup
 	OnStart func(context.Context, *sdk.Client) error
 
-	setup sdk.Setup
-	log   func(line string)
+	log func(line string)
 	// alone is held for writing while documents are retried one at a time, so that a crash has one suspect.
 	alone sync.RWMutex
 
@@ -41,7 +41,7 @@ func (c *Catalog) Prepare(ctx context.Context, block *config.Block, setup sdk.Se
 	if err != nil {
 		return nil, block.Blame(err)
 	}
-	return &Process{Block: block, Entry: entry, setup: setup, log: log}, block.Decode(entry.Spec)
+	return &Process{Block: block, Entry: entry, Setup: setup, log: log}, block.Decode(entry.Spec)
 }
 
 // Spec returns the plugin's spec: as configured, once it has started.
@@ -76,7 +76,7 @@ func (p *Process) current(ctx context.Context) (*instance, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, configureTimeout)
 	defer cancel()
-	spec, err := started.Configure(ctx, p.Entry.Spec.Kind, p.Entry.Spec.Name, p.Block.Settings, p.setup)
+	spec, err := started.Configure(ctx, p.Entry.Spec.Kind, p.Entry.Spec.Name, p.Block.Settings, p.Setup)
 	if err == nil && p.OnStart != nil {
 		err = p.OnStart(ctx, started.Client)
 	}

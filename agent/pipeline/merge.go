@@ -32,7 +32,9 @@ func (r *record) merge(stepName string, result sdk.Result) error {
 	if r.findings == nil {
 		r.findings = make(map[findingKey]int, len(result.Findings))
 	}
-	r.Findings = slices.Grow(r.Findings, len(result.Findings))
+	if r.Findings == nil {
+		r.Findings = result.Findings[:0] // each is read before its place is written
+	}
 	for _, finding := range result.Findings {
 		r.quote(finding.Evidence)
 		key := findingKey{finding.Type, finding.Value}

@@ -587,8 +587,9 @@ type ConfigureRequest struct {
 	Kind  string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
 	Name  string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	// A JSON object of the settings that the user gave. Paths are absolute, durations in nanoseconds.
-	Settings      []byte `protobuf:"bytes,3,opt,name=settings,proto3" json:"settings,omitempty"`
-	Profile       string `protobuf:"bytes,4,opt,name=profile,proto3" json:"profile,omitempty"`
+	Settings      []byte   `protobuf:"bytes,3,opt,name=settings,proto3" json:"settings,omitempty"`
+	Profile       string   `protobuf:"bytes,4,opt,name=profile,proto3" json:"profile,omitempty"`
+	Unwanted      []string `protobuf:"bytes,5,rep,name=unwanted,proto3" json:"unwanted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -649,6 +650,13 @@ func (x *ConfigureRequest) GetProfile() string {
 		return x.Profile
 	}
 	return ""
+}
+
+func (x *ConfigureRequest) GetUnwanted() []string {
+	if x != nil {
+		return x.Unwanted
+	}
+	return nil
 }
 
 type ConfigureResponse struct {
@@ -1870,12 +1878,13 @@ const file_assay_plugin_v1_plugin_proto_rawDesc = "" +
 	"retryAfter\"\x11\n" +
 	"\x0fDescribeRequest\"?\n" +
 	"\x10DescribeResponse\x12+\n" +
-	"\x05specs\x18\x01 \x03(\v2\x15.assay.plugin.v1.SpecR\x05specs\"p\n" +
+	"\x05specs\x18\x01 \x03(\v2\x15.assay.plugin.v1.SpecR\x05specs\"\x8c\x01\n" +
 	"\x10ConfigureRequest\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +
 	"\bsettings\x18\x03 \x01(\fR\bsettings\x12\x18\n" +
-	"\aprofile\x18\x04 \x01(\tR\aprofile\"n\n" +
+	"\aprofile\x18\x04 \x01(\tR\aprofile\x12\x1a\n" +
+	"\bunwanted\x18\x05 \x03(\tR\bunwanted\"n\n" +
 	"\x11ConfigureResponse\x12)\n" +
 	"\x04spec\x18\x01 \x01(\v2\x15.assay.plugin.v1.SpecR\x04spec\x12\x14\n" +
 	"\x05error\x18\x02 \x01(\tR\x05error\x12\x18\n" +

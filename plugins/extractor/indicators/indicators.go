@@ -4,7 +4,10 @@ package indicators
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sort"
 	"strings"
+	"sync"
 
 	"github.com/assay-cti/assay/plugins/internal/scan"
 	"github.com/assay-cti/assay/sdk"
@@ -41,36 +44,47 @@ func (*Extractor) Process(ctx context.Context, documents []*sdk.Document) []sdk.
 }
 
 func extract(_ context.Context, document *sdk.Document) (sdk.Result, error) {
-	found := collector{index: map[[2]string]int{}}
-	scan.Scan(document.Text, func(offset int) string {
-		if i := document.BlockAt(offset); i < len(document.Blocks) && document.Blocks[i].Kind == sdk.BlockCell {
-			return document.Blocks[i].Label
+	found := collectors.Get().(*collector)
+	defer found.release()
+	var header func(offset int) string
+	var wholeCells []scan.Match
+	for _, block := range document.Blocks {
+		if block.Kind != sdk.BlockCell || block.Label == "" {
+			continue
 		}
-		return ""
-	}, func(match scan.Match) {
-		if whole, named := namedByHeader(document, document.BlockAt(match.Start)); !named || whole.Type != match.Type {
+		if header == nil {
+			header = func(offset int) string { return headerAt(document, offset) }
+		}
+		if whole, named := namedByHeader(document.Text, block); named {
+			wholeCells = append(wholeCells, whole)
+		}
+	}
+	scan.Scan(document.Text, header, func(match scan.Match) {
+		i := sort.Search(len(wholeCells), func(i int) bool { return wholeCells[i].End > match.Start })
+		if i == len(wholeCells) || wholeCells[i].Start > match.Start || wholeCells[i].Type != match.Type {
 			found.add(match)
 		}
 	})
-	for i := range document.Blocks {
-		if whole, named := namedByHeader(document, i); named {
-			found.add(whole)
-		}
+	for _, whole := range wholeCells {
+		found.add(whole)
 	}
 	if len(found.findings) > maxFindings {
 		return sdk.Result{}, fmt.Errorf("it holds more than the limit of %d indicators", maxFindings)
 	}
-	return sdk.Result{Findings: found.findings}, nil
+	return sdk.Result{Findings: slices.Clone(found.findings)}, nil
+}
+
+func headerAt(document *sdk.Document, offset int) string {
+	if i := document.BlockAt(offset); i < len(document.Blocks) && document.Blocks[i].Kind == sdk.BlockCell {
+		return document.Blocks[i].Label
+	}
+	return ""
 }
 
 // namedByHeader takes a whole cell as one value, for the types that have no shape of their own.
-func namedByHeader(document *sdk.Document, i int) (scan.Match, bool) {
+func namedByHeader(text string, cell sdk.Block) (scan.Match, bool) {
 	const maxLength = 400
-	if i >= len(document.Blocks) || document.Blocks[i].Kind != sdk.BlockCell || document.Blocks[i].Label == "" {
-		return scan.Match{}, false
-	}
-	cell := document.Blocks[i]
-	match := scan.Match{Value: document.Text[cell.Start:cell.End], Span: cell.Span}
+	match := scan.Match{Value: text[cell.Start:cell.End], Span: cell.Span}
 	switch strings.ToLower(cell.Label) {
 	case "mutex", "mutexes", "mutex name":
 		match.Type = sdk.TypeMutex
@@ -89,6 +103,19 @@ func namedByHeader(document *sdk.Document, i int) (scan.Match, bool) {
 type collector struct {
 	findings []sdk.Finding
 	index    map[[2]string]int
+}
+
+// collectors spares each document the growing of a list and a map.
+var collectors = sync.Pool{New: func() any { return &collector{index: map[[2]string]int{}} }}
+
+func (c *collector) release() {
+	const worthKeeping = 1000 // clearing a larger map would slow every small document after it
+	if len(c.findings) <= worthKeeping {
+		clear(c.findings)
+		clear(c.index)
+		c.findings = c.findings[:0]
+		collectors.Put(c)
+	}
 }
 
 func (c *collector) add(match scan.Match) {

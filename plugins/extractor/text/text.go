@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/assay-cti/assay/plugins/extractor/text/internal/draft"
@@ -15,6 +16,8 @@ import (
 // Extractor is the plugin.
 type Extractor struct {
 	sdk.Base
+
+	skipSentences bool
 }
 
 // New returns the plugin with its default settings.
@@ -28,6 +31,12 @@ func (*Extractor) Describe() sdk.Spec {
 		Consumes: []string{sdk.ProductContent},
 		Produces: []string{sdk.ProductText, sdk.ProductBlocks, sdk.ProductSentences},
 	}
+}
+
+// Configure implements [sdk.Plugin].
+func (e *Extractor) Configure(_ context.Context, setup sdk.Setup) error {
+	e.skipSentences = slices.Contains(setup.Unwanted, sdk.ProductSentences)
+	return nil
 }
 
 // Process implements [sdk.Step].
@@ -45,11 +54,16 @@ func (e *Extractor) extract(ctx context.Context, document *sdk.Document) (sdk.Re
 	if len(blocks) == 0 && (title == "" || len(document.Content) > 0) && len(d.Children) == 0 {
 		return sdk.Result{}, errors.New("it holds no text")
 	}
-	reading := &sdk.Reading{URL: d.URL, Published: d.Published, Title: cmp.Or(title, prose.Title(text, blocks))}
+	reading := &sdk.Reading{URL: d.URL, Published: d.Published, Title: title}
+	if title == "" {
+		reading.Title = prose.Title(text, blocks)
+	}
 	if len(blocks) > 0 || len(d.Children) == 0 {
 		text, blocks = withTitle(text, blocks, title)
 	}
-	reading.Blocks, reading.Sentences = blocks, prose.Sentences(text, blocks)
+	if reading.Blocks = blocks; !e.skipSentences {
+		reading.Sentences = prose.Sentences(text, blocks)
+	}
 	reading.TLP = max(d.TLP, prose.Marking(text, blocks), prose.Marking(strings.ReplaceAll(document.FileName, "_", " "), nil))
 	reading.Language = cmp.Or(prose.Language(text), primaryLanguage(d.Language))
 	if reading.Published.IsZero() && document.Published.IsZero() {

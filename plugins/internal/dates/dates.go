@@ -19,9 +19,15 @@ var layouts = []string{
 func Parse(text string) (time.Time, bool) {
 	text = strings.TrimSpace(text)
 	for _, layout := range layouts {
+		// Failing to parse is slow, and most of what is tried is no date.
+		if len(text) < max(len("2006-1-2"), len(layout)-len("Z07:00")) || len(text) > len(layout)+len(".123456789") || isDigit(text[0]) != isDigit(layout[0]) || isDigit(layout[3]) && !isDigit(text[3]) {
+			continue
+		}
 		if parsed, err := time.Parse(layout, text); err == nil && parsed.Year() >= 1970 && parsed.Year() < 3000 {
 			return parsed.UTC(), true
 		}
 	}
 	return time.Time{}, false
 }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

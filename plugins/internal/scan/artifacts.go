@@ -11,7 +11,7 @@ func (s *scanner) hostArtifact(start, end int) int {
 	switch word := s.text[start:end]; {
 	case len(word) == 1 && s.drivePath(start), hasPrefixFold(word, "hk") && s.registryKey(start):
 		return end
-	case len(word) < len("user"):
+	case len(word) < len("user") || !oneOf(word[0], "GLmMCOuU"):
 	case (word == "Global" || word == "Local") && s.at(end) == '\\':
 		return s.namespacedMutex(start, end)
 	case hasPrefixFold(word, "mutex"), strings.EqualFold(word, "mutant"), strings.HasPrefix(word, "CreateMutex"), strings.HasPrefix(word, "OpenMutex"):
@@ -94,7 +94,7 @@ func (s *scanner) announcedMutex(wordStart, wordEnd int) int {
 // afterIntroduction skips the words and signs between a keyword and its value, and reports whether they promise one.
 func (s *scanner) afterIntroduction(i int) (int, bool) {
 	const maxSteps = 12
-	introduced := false
+	introduced, inCall := false, s.at(i) == '('
 	for range maxSteps {
 		end := s.skip(i, alphanumeric, 12)
 		switch word := strings.ToLower(s.text[i:end]); word {
@@ -108,8 +108,13 @@ func (s *scanner) afterIntroduction(i int) (int, bool) {
 			if s.at(i-1) == '*' {
 				i++
 			}
+		case "null", "false", "true", "0", "1", "l":
+			if !inCall {
+				return i, false
+			}
+			i = end
 		case "named", "called", "name", "names", "value", "string", "header", "object", "is", "was", "of", "with", "the", "set", "to", "as",
-			"created", "used", "null", "false", "true", "0", "1", "l":
+			"created", "used":
 			if oneOf(s.at(end), "-_/.") && s.is(end+1, alphanumeric) {
 				return i, introduced
 			}

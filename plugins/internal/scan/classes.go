@@ -27,6 +27,9 @@ const (
 	// urlEnd never stands inside a URL.
 	urlEnd
 	base64Digit
+	nonASCII
+	// wordEnd ends a word without leading into anything that a recogniser reads.
+	wordEnd
 
 	letter       = lower | upper
 	alphanumeric = digit | letter
@@ -44,16 +47,17 @@ var classes = func() (table [256]class) {
 	add(lower|notHex|base64Digit, "ghijklmnopqrstuvwxyz")
 	add(upper|notHex|base64Digit, "GHIJKLMNOPQRSTUVWXYZ")
 	add(base64Digit, "+/")
+	add(wordEnd, " \t\r\n,;)\"'")
 	add(blank, " \t")
 	add(opener, `\/%~$:_`)
 	add(nameJoiner, ".-_@+")
-	add(disguise, "[({\\\n\r]")
+	add(disguise, "[({\\]-")
 	add(urlEnd, "\"<>`|\\^\x7f")
 	for c := range table {
 		if c <= ' ' {
 			table[c] |= urlEnd
 		} else if c >= utf8.RuneSelf {
-			table[c] |= opener | nameJoiner | disguise
+			table[c] |= opener | nameJoiner | disguise | nonASCII
 		}
 	}
 	return table
@@ -89,14 +93,22 @@ func nameLetterSize(text string) int {
 }
 
 func hasPrefixFold(text, prefix string) bool {
-	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
+	return len(text) >= len(prefix) && text[0]|0x20 == prefix[0]|0x20 && strings.EqualFold(text[:len(prefix)], prefix)
 }
 
 func hasSuffixFold(text, suffix string) bool {
 	return len(text) >= len(suffix) && strings.EqualFold(text[len(text)-len(suffix):], suffix)
 }
 
-func oneOf(c byte, members string) bool { return strings.IndexByte(members, c) >= 0 }
+// oneOf is for a few members, where a loop beats the call to strings.IndexByte.
+func oneOf(c byte, members string) bool {
+	for i := range len(members) {
+		if members[i] == c {
+			return true
+		}
+	}
+	return false
+}
 
 func isCapitalised(word string) bool {
 	return len(word) > 1 && classes[word[0]]&upper != 0 && all(word[1:], lower)

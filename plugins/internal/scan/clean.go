@@ -64,8 +64,8 @@ func clean(text string) (string, edits) {
 	var refangs int32
 	copied := 0
 	for i := 0; i < len(text); i++ {
-		if classes[text[i]]&disguise == 0 {
-			continue
+		if i = skipPlain(text, i); i == len(text) {
+			break
 		}
 		change := rewriteAt(text, i)
 		if change.end == 0 {
@@ -91,12 +91,25 @@ func clean(text string) (string, edits) {
 	return cleaned.String(), changes
 }
 
+// skipPlain returns the next byte that may need a rewrite. Testing four at a time saves most of the branches.
+func skipPlain(text string, i int) int {
+	for ; i+4 <= len(text); i += 4 {
+		if four := text[i : i+4]; (classes[four[0]]|classes[four[1]]|classes[four[2]]|classes[four[3]])&disguise != 0 {
+			break
+		}
+	}
+	for i < len(text) && classes[text[i]]&disguise == 0 {
+		i++
+	}
+	return i
+}
+
 func rewriteAt(text string, i int) rewrite {
 	switch c := text[i]; {
 	case c == '\\':
 		return unescape(text, i)
-	case c == '\n' || c == '\r':
-		return unhyphenate(text, i)
+	case c == '-':
+		return unhyphenate(text, i+1)
 	case c == ']':
 		return unopenedBracket(text, i)
 	case c < utf8.RuneSelf:
@@ -130,7 +143,7 @@ func afterLineBreak(text string, i int) (int, bool) {
 // unhyphenate joins a word that a line break cut after a hyphen. The hyphen stays, except inside a hash.
 func unhyphenate(text string, i int) rewrite {
 	const hashLike = 16
-	if i < 2 || text[i-1] != '-' || classes[text[i-2]]&alphanumeric == 0 {
+	if i < 2 || i == len(text) || text[i] != '\n' && text[i] != '\r' || classes[text[i-2]]&alphanumeric == 0 {
 		return rewrite{}
 	}
 	next, _ := afterLineBreak(text, i)

@@ -16,9 +16,9 @@ func (s *scanner) code(start, end int, kinds class) int {
 		return s.ssdeep(start, end)
 	case len(word) == len("t13d1516h2") && s.at(end) == '_':
 		return s.ja4(start)
-	case strings.HasSuffix(word, "CVE") || strings.EqualFold(word, "cve"):
+	case strings.HasSuffix(word, "CVE") || len(word) == 3 && hasPrefixFold(word, "cve"):
 		return s.cve(end-len("CVE"), end)
-	case strings.EqualFold(word, "cwe"):
+	case len(word) == 3 && hasPrefixFold(word, "cwe"):
 		if number, last := s.numberAfter(end, 1, 4); number != "" && strings.TrimLeft(number, "0") != "" {
 			return s.found(sdk.TypeCWE, "CWE-"+strings.TrimLeft(number, "0"), start, last)
 		}

@@ -169,10 +169,11 @@ func (s *scanner) foundHash(digits string, start, end int) int {
 	const minDistinctDigits = 6
 	var seen uint32
 	for i := range len(digits) {
-		seen |= 1 << ((digits[i] | 0x20) % 32)
+		seen |= 1 << (digits[i] % 32)
 	}
+	const letters = 0b1111110 // where a to f fall, in either case
 	// Padding and long decimal numbers are no hashes.
-	if bits.OnesCount32(seen) < minDistinctDigits || classesIn(digits)&letter == 0 {
+	if bits.OnesCount32(seen) < minDistinctDigits || seen&letters == 0 {
 		return 0
 	}
 	indicatorType, label := hashType(len(digits)), s.labelOf(start)
@@ -182,7 +183,10 @@ func (s *scanner) foundHash(digits string, start, end int) int {
 	if label == indicatorType && label == s.hashes.label {
 		s.hashes.labelEnd = max(s.hashes.labelEnd, end)
 	}
-	return s.found(indicatorType, strings.ToLower(digits), start, end)
+	if classesIn(digits)&upper != 0 {
+		digits = strings.ToLower(digits)
+	}
+	return s.found(indicatorType, digits, start, end)
 }
 
 // wrappedHash joins the pieces of a hash that runs over lines, and returns it with its end.
@@ -200,7 +204,7 @@ func (s *scanner) wrappedHash(start, end int) (string, int) {
 	if label == hashType(len(first)) && label != "" {
 		return "", 0
 	}
-	joined := first
+	joined, adjacent, previousEnd := first, true, end
 	var starts []int
 	for pieceStart > 0 && len(starts) < maxPieces && len(joined) < sha512Length {
 		piece := s.text[pieceStart:pieceEnd]
@@ -209,7 +213,9 @@ func (s *scanner) wrappedHash(start, end int) (string, int) {
 		if classesIn(joined)&letter == letter {
 			break // the pieces differ in case
 		}
-		if whole != "" && (whole == label || !inDump && len(joined) > labelledLength(label) && isPlausibleSplit(first, piece, len(starts), len(joined))) {
+		// Short ids, one above the other in a table, add up to an MD5's length too easily.
+		adjacent = adjacent && strings.TrimSpace(s.text[previousEnd:pieceStart]) == ""
+		if whole != "" && (whole == label || !inDump && (adjacent || whole != sdk.TypeMD5) && len(joined) > labelledLength(label) && isPlausibleSplit(first, piece, len(starts), len(joined))) {
 			s.hashes.used = append(slices.DeleteFunc(s.hashes.used, func(used int) bool { return used < start }), starts...)
 			s.hashes.dumpNext = 0
 			return joined, pieceEnd
@@ -217,6 +223,7 @@ func (s *scanner) wrappedHash(start, end int) (string, int) {
 		if len(piece) < minFragment || hashType(len(piece)) != "" && len(piece) != len(first) {
 			break
 		}
+		previousEnd = pieceEnd
 		pieceStart, pieceEnd = s.nextPiece(pieceStart, pieceEnd)
 	}
 	return "", 0

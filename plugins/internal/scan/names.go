@@ -35,7 +35,7 @@ func (s *scanner) nameEnd(i int) int {
 func (s *scanner) name(start int) {
 	end := s.nameEnd(start)
 	s.namesFrom = end
-	if s.email(start, end) {
+	if oneOf(s.at(end), "@+%") && s.email(start, end) {
 		return
 	}
 	if s.at(start-1) == '%' && end-start > 2 && all(s.text[start:start+2], hex) && oneOf(s.text[start], "23") {
@@ -139,18 +139,21 @@ func isTLD(label string) bool {
 	if lookupFold(words().endings, label)&(safeTLD|commonTLD|privateTLD) != 0 {
 		return true
 	}
-	// Some countries are listed only by their second levels.
-	_, listed := publicsuffix.PublicSuffix("a.com." + strings.ToLower(label))
-	if !listed {
-		_, listed = publicsuffix.PublicSuffix("a.co." + strings.ToLower(label))
+	if len(label) < 2 || classes[label[0]]&digit != 0 {
+		return false
 	}
+	// Some countries are listed only by their second levels.
+	_, listed := publicsuffix.PublicSuffix("a.co." + strings.ToLower(label))
 	return listed
 }
 
 // canonicalHost returns the name in lower case and punycode, or "" if it cannot be a host on the internet.
 func canonicalHost(name string) string {
-	name = strings.ToLower(name)
-	if classesIn(name)&disguise != 0 {
+	kinds := classesIn(name)
+	if kinds&(upper|nonASCII) != 0 {
+		name = strings.ToLower(name)
+	}
+	if kinds&nonASCII != 0 {
 		var err error
 		if name, err = idna.Punycode.ToASCII(name); err != nil {
 			return ""
@@ -196,7 +199,7 @@ func (s *scanner) readsAsHost(start, end int, mayBeFile bool) bool {
 		return true
 	case lookupFold(words().codeWords, first) && len(first) == dot || nearest == cueCode || len(registered) < 2:
 		return false
-	case kind&privateTLD != 0 || classesIn(last)&disguise != 0:
+	case kind&privateTLD != 0 || classesIn(last)&nonASCII != 0:
 		return nearest == cueHost || last == "example"
 	case len(last) == 2 && !strings.Contains(" id is to in it at as be by do me my no am an ", " "+last+" ") || kind&commonTLD != 0:
 		return len(registered) > 2 || nearest == cueHost || len(first) < dot

@@ -56,6 +56,10 @@ func (s *scanner) rootedPath(start int) {
 	case '\\':
 		s.backslashPath(start)
 	case '/':
+		if s.behind(start, 2) == "](" { // a page's own picture or link, in Markdown
+			s.namesFrom = s.pathEnd(start, start, false)
+			return
+		}
 		method, _ := s.previousWord(start)
 		if lookupFold(words().unixRoots, s.text[start+1:root]) != "" && s.at(root) == '/' && !oneOf(s.at(start-1), "./<]}%*") && method != "GET" && method != "POST" {
 			s.foundPath(start, root, '/')

@@ -96,22 +96,24 @@ func unopenedBracket(text string, i int) rewrite {
 	return rewrite{}
 }
 
-// unescape undoes JSON's \/ and the \. of a host written as a pattern, but leaves C:\Users\me\.ssh alone.
+// unescape undoes JSON's \/, Markdown's \_ and the \. of a host written as a pattern, but leaves C:\Users\me\.ssh alone.
 func unescape(text string, i int) rewrite {
 	if strings.HasPrefix(text[i:], `\/`) {
 		return rewrite{start: i, end: i + 2, with: "/"}
 	}
-	if !strings.HasPrefix(text[i:], `\.`) || classAt(text, i-1)&alphanumeric == 0 || classAt(text, i+2)&alphanumeric == 0 {
+	dot := strings.HasPrefix(text[i:], `\.`) && classAt(text, i-1)&alphanumeric != 0 && classAt(text, i+2)&alphanumeric != 0
+	underscore := strings.HasPrefix(text[i:], `\_`) && i > 0 && (classes[text[i-1]]&alphanumeric != 0 || oneOf(text[i-1], "/?&=_-"))
+	if !dot && !underscore {
 		return rewrite{}
 	}
 	const longestName = 100
 	for n := i - 1; n >= max(i-longestName, 0) && (classes[text[n]]&alphanumeric != 0 || oneOf(text[n], `.-_\ `)); n-- {
-		if text[n] == '\\' && text[n+1] != '.' {
+		if text[n] == '\\' && !oneOf(text[n+1], "._") {
 			return rewrite{}
 		}
 		if text[n] == ' ' && classAt(text, n+1)&upper == 0 {
 			break
 		}
 	}
-	return rewrite{i, i + 2, ".", true}
+	return rewrite{i, i + 2, text[i+1 : i+2], dot}
 }

@@ -71,10 +71,12 @@ func (s *scanner) walk() {
 		for ; end < len(text) && classes[text[end]]&alphanumeric != 0; end++ {
 			kinds |= classes[text[end]]
 		}
-		// Most of any text is plain words before a space.
-		if kinds&digit == 0 && end-i < minWalletLength && end < len(text) && text[end] == ' ' && !mayBeKeyword(text[i:end]) {
-			i = end + 1
-			continue
+		// Most of any text is short words and numbers, each followed by a space or by the end of a clause.
+		if end+1 < len(text) && (classes[text[end]]&wordEnd != 0 || text[end] == '.' && text[end+1] <= ' ') {
+			if kinds&digit == 0 && end-i < minWalletLength && !mayBeKeyword(text[i:end]) || end-i < minFragment && kinds&letter == 0 {
+				i = end + 1
+				continue
+			}
 		}
 		i = max(end, s.word(i, end, kinds))
 	}
@@ -82,16 +84,19 @@ func (s *scanner) walk() {
 
 // mayBeKeyword is a quick, loose test for the words without digits that a recogniser wants to see.
 func mayBeKeyword(word string) bool {
-	switch word[0] {
-	case 'm', 'M':
-		return len(word) >= 5 && word[1]|0x20 == 'u' && word[2]|0x20 == 't'
-	case 'u', 'U':
-		return len(word) == 4 || len(word) == 9
-	case 'A', 'C', 'S', 'T', 'I':
-		return len(word) >= 2 && word[1] < 'a'
+	if len(word) < 2 {
+		return false
 	}
-	return false
+	return keywordStarts[word[0]&31]>>(word[1]&31)&1 != 0
 }
+
+// keywordStarts has a bit for the first two letters, in either case, of each such word.
+var keywordStarts = func() (starts [32]uint32) {
+	for _, keyword := range []string{"as", "cve", "cwe", "mutex", "sha", "tlsh", "user"} {
+		starts[keyword[0]&31] |= 1 << (keyword[1] & 31)
+	}
+	return starts
+}()
 
 // word tries the recognisers on the run of letters and digits at start, and returns where to go on.
 // Here and in every recogniser, 0 means that nothing was consumed.

@@ -67,6 +67,11 @@ func (s *scanner) foundURL(match Match, host sdk.Link, hostStart, hostEnd, end i
 
 // schemeBefore reads the scheme that ends at colon through h[tt]p, h**p and hXXp, and says whether it was so disarmed.
 func (s *scanner) schemeBefore(colon int) (scheme string, start int, disarmed bool) {
+	for _, plain := range [...]string{"https", "http"} {
+		if s.behind(colon, len(plain)) == plain {
+			return plain, colon - len(plain), false
+		}
+	}
 	const longest = 12
 	var buffer [longest]byte
 	first := longest
@@ -179,7 +184,7 @@ func (s *scanner) urlRest(start, hostEnd int, nested bool) (string, int) {
 // pathEnd returns where the URL that began at start stops, reading from i.
 func (s *scanner) pathEnd(start, i int, nested bool) int {
 	from, before := i, s.at(start-1)
-	open := 0
+	open, firstOpen := 0, 0
 	inQuery, unspaced := false, false
 scan:
 	for ; !s.is(i, urlEnd); i++ {
@@ -188,7 +193,9 @@ scan:
 		}
 		switch c := s.text[i]; c {
 		case '(', '[', '{':
-			open++
+			if open++; open == 1 {
+				firstOpen = i
+			}
 		case ')', ']', '}':
 			if open--; open < 0 {
 				break scan
@@ -231,7 +238,10 @@ scan:
 			i += size - 1
 		}
 	}
-	trailing := ".,;:!?*'([{"
+	if open > 0 {
+		i = firstOpen // a placeholder or a remark with spaces in it
+	}
+	trailing := ".,;:!?*'"
 	if before == '_' || before == '~' {
 		trailing += string(before)
 	}

@@ -33,7 +33,7 @@ var classDescriptions = map[string]string{
 	classSecurity: "a security vendor's or researcher's site",
 	classService:  "a public service for checking an address or a connection",
 	classPlatform: "a public platform with many harmless users",
-	classShared:   "a hosting or dynamic DNS provider with many harmless users",
+	classShared:   "a service shared by many harmless users",
 }
 
 var knownSites = sync.OnceValue(func() map[string]string {

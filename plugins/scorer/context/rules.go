@@ -43,6 +43,9 @@ func (c candidate) rule() ruling {
 		if isTrivialHash(c.Value) {
 			return reject(ruledOut, "it is the hash of an empty or blank file")
 		}
+		if c.isOnlyInPageAddress() {
+			return reject(unlikely, "it is only a part of a URL")
+		}
 		return c.acceptAs(likely, "a hash in a threat report, and on no list of benign files")
 	case sdk.TypeSSDeep, sdk.TypeTLSH, sdk.TypeJA3, sdk.TypeJA4, sdk.TypeMutex:
 		return c.acceptAs(likely, "the report names it, and it is on no list of benign values")
@@ -118,6 +121,18 @@ func (c candidate) ruleKnownHost() ruling {
 		return reject(ruledOut, site+" is "+classDescriptions[class])
 	}
 	return ruling{}
+}
+
+// isOnlyInPageAddress tells an id in a URL from a hash in the link to a sandbox's report on the file.
+func (c candidate) isOnlyInPageAddress() bool {
+	const reach = 200
+	return len(c.Evidence) > 0 && !slices.ContainsFunc(c.Evidence, func(evidence sdk.Evidence) bool {
+		before := c.report.Text[max(0, evidence.Start-reach):evidence.Start]
+		_, address, inURL := strings.Cut(before[strings.LastIndexAny(before, " \t\n|,\"")+1:], "//")
+		return !inURL || slices.ContainsFunc([]string{"/file", "sample", "analys", "hash", "search", "report"}, func(word string) bool {
+			return strings.Contains(address, word)
+		})
+	})
 }
 
 func hasPath(url string) bool {

@@ -23,6 +23,11 @@ var sources = [][2]string{
 	{"url-shortener", "platform"}, {"public-ipfs-gateways", "platform"}, {"lots-project", "platform"},
 }
 
+// morePlatforms are mail providers and file or request relays that the lists lack, and that reports often name.
+var morePlatforms = strings.Fields(`gmail.com outlook.com hotmail.com yahoo.com protonmail.com proton.me tutanota.com tuta.io mail.ru
+	yandex.ru ukr.net qq.com 163.com aol.com gmx.com gmx.net cock.li onionmail.org t.me webhook.site ibb.co imgur.com catbox.moe
+	file.io dropboxusercontent.com dropboxapi.com githubusercontent.com discordapp.com steamcommunity.com x.com medium.com`)
+
 func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: derive FOLDER")
@@ -41,6 +46,9 @@ func main() {
 		if host := strings.TrimPrefix(entry, "."); classes[host] != "" {
 			classes[host] = "shared"
 		}
+	}
+	for _, host := range morePlatforms {
+		classes[host] = "platform"
 	}
 	for _, host := range slices.Sorted(maps.Keys(classes)) {
 		if strings.Contains(host, ".") && !strings.ContainsAny(host, "/*: ") {

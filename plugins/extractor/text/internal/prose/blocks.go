@@ -18,7 +18,7 @@ const (
 
 // Blocks divides plain text into blocks, leaving it as it is.
 func Blocks(text string) []sdk.Block {
-	p := plainReader{text: text}
+	p := plainReader{text: text, blocks: make([]sdk.Block, 0, min(strings.Count(text, "\n")+1, len(text)/24+1))}
 	for start := 0; start < len(text); {
 		end := len(text)
 		if length := strings.IndexByte(text[start:], '\n'); length >= 0 {
@@ -31,8 +31,11 @@ func Blocks(text string) []sdk.Block {
 }
 
 func trimmed(text string, start, end int) sdk.Span {
-	end = start + len(strings.TrimRightFunc(text[start:end], unicode.IsSpace))
-	return sdk.Span{Start: end - len(strings.TrimLeftFunc(text[start:end], unicode.IsSpace)), End: end}
+	content := strings.TrimSpace(text[start:end])
+	if len(content) < end-start && content != "" && (text[start] <= ' ' || text[start] >= utf8.RuneSelf) {
+		start = end - len(strings.TrimLeftFunc(text[start:end], unicode.IsSpace))
+	}
+	return sdk.Span{Start: start, End: start + len(content)}
 }
 
 type plainReader struct {
@@ -89,6 +92,9 @@ func runsOn(line, rest string) bool {
 }
 
 func startsWithBullet(line string) bool {
+	if first := line[0]; first >= 'A' && first < utf8.RuneSelf {
+		return false
+	}
 	marker, _, spaced := strings.Cut(line[:min(len(line), 5)], " ")
 	if !spaced {
 		return false
@@ -116,12 +122,15 @@ func (p *plainReader) row(span sdk.Span, continuesTable bool) bool {
 	const maxCells = 40
 	line := p.text[span.Start:span.End]
 	separator := "|"
-	if line[0] != '|' && !strings.Contains(line, " | ") {
+	if line[0] != '|' && (strings.IndexByte(line, '|') < 0 || !strings.Contains(line, " | ")) {
 		separator = "\t"
 	}
 	// Some converters put a tab between all words.
+	if strings.IndexByte(line, separator[0]) < 0 {
+		return false
+	}
 	count := strings.Count(line, separator)
-	if count == 0 || count > maxCells || separator == "\t" && count > 5 && len(line)/count < 9 {
+	if count > maxCells || separator == "\t" && count > 5 && len(line)/count < 9 {
 		return false
 	}
 	p.inTable = true

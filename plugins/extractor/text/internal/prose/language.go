@@ -48,6 +48,9 @@ func Language(text string) string {
 		}
 	}
 	for word := range strings.FieldsSeq(text[:min(len(text), openingBytes)]) {
+		if votes[best] >= 2*minVotes && best != "zh" {
+			break
+		}
 		if language := commonWords()[word]; language != "" {
 			vote(language)
 		}

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -52,6 +53,8 @@ func Date(text string, blocks []sdk.Block) time.Time {
 	return time.Time{}
 }
 
+var ordinals = strings.NewReplacer("st,", ",", "nd,", ",", "rd,", ",", "th,", ",")
+
 func bylineDate(line string) (time.Time, bool) {
 	words := strings.Fields(line)
 	lower := strings.ToLower(line)
@@ -68,7 +71,7 @@ func bylineDate(line string) (time.Time, bool) {
 		candidate := strings.TrimLeft(strings.Join(append(words[first:i:i], year), " "), "(")
 		inSentence := strings.HasSuffix(line, ".") || first > 1 && i < len(words)-1 || first > 0 && unicode.IsLower(rune(words[first-1][0]))
 		if len(candidate) > len("20060102") && (isByline || !inSentence) {
-			if date, ok := dates.Parse(strings.NewReplacer("st,", ",", "nd,", ",", "rd,", ",", "th,", ",").Replace(candidate)); ok {
+			if date, ok := dates.Parse(ordinals.Replace(candidate)); ok {
 				return date, true
 			}
 		}
@@ -76,20 +79,29 @@ func bylineDate(line string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
+// advisoryLabels open the lines of an advisory's or exploit post's header.
+var advisoryLabels = []string{
+	"exploit title", "vendor", "software link", "tested on", "affected", "vulnerable version", "fixed version", "product",
+	"proof of concept", "security advisory", "advisory id", "cvss",
+}
+
 // Kind tells a vulnerability's description and an advisory from a report.
 func Kind(text string) string {
-	opening := strings.ToLower(text[:min(len(text), openingBytes)])
+	const longestLabel = 24
 	signs := 0
-	for _, label := range []string{"exploit title:", "vendor homepage:", "software link:", "tested on:", "affected version", "vulnerable version",
-		"fixed version", "proof of concept", "security advisory", "advisory id", "cvss", "vendor:", "product:", "affected product"} {
-		if strings.Contains(opening, label) {
-			signs++
+	for line := range strings.Lines(text[:min(len(text), openingBytes)]) {
+		label, _, labelled := strings.Cut(line[:min(len(line), longestLabel+8)], ":")
+		if labelled || len(line) < longestLabel {
+			label = strings.ToLower(strings.TrimLeft(label, "#*/[+]- \t"))
+			if slices.ContainsFunc(advisoryLabels, func(known string) bool { return strings.HasPrefix(label, known) && (labelled || known != "product") }) {
+				signs++
+			}
 		}
 	}
 	switch {
 	case signs >= 2:
 		return sdk.KindAdvisory
-	case len(text) < openingBytes && containsAny(opening, "allows ", "could allow", "may allow") && containsAny(opening, "attacker", "vulnerability"):
+	case len(text) < openingBytes && containsAny(text, "allows ", "could allow", "may allow") && containsAny(text, "attacker", "vulnerability"):
 		return sdk.KindVulnerability
 	}
 	return sdk.KindReport

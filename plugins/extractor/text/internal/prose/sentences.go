@@ -2,13 +2,24 @@ package prose
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/assay-cti/assay/sdk"
 )
 
-const abbreviations = " e.g i.e etc vs cf fig figs no mr mrs ms dr prof inc ltd co corp st approx al ver v u.s u.k a.k.a jan feb mar apr jun jul aug sep sept oct nov dec "
+var abbreviations = sync.OnceValue(func() map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(`e.g i.e E.g vs cf fig Fig Figs No Mr Mrs Ms Dr Prof Inc Ltd Co Corp St approx al ver v U.S U.K a.k.a
+		Jan Feb Mar Apr Jun Jul Aug Sep Sept Oct Nov Dec`) {
+		set[word] = true
+	}
+	return set
+})
+
+// endsMark has the last bytes of . ? and !, and of their ideographic and full-width forms.
+var endsMark = [256]bool{'.': true, '?': true, '!': true, 0x82: true, 0x81: true, 0x9F: true}
 
 // Sentences divides the blocks that hold language. A full stop ends a sentence only before white space
 // and a likely first character, so hosts, versions and defanged values stay whole.
@@ -20,8 +31,7 @@ func Sentences(text string, blocks []sdk.Block) []sdk.Span {
 		}
 		start := block.Start
 		for i := start; i < block.End-1; i++ {
-			// 0x82, 0x81 and 0x9F end the ideographic stop and the full-width ! and ?.
-			if c := text[i]; c != '.' && c != '?' && c != '!' && c != 0x82 && c != 0x81 && c != 0x9F {
+			if !endsMark[text[i]] || text[i] == '.' && text[i+1] > ')' && text[i+1] < utf8.RuneSelf {
 				continue
 			}
 			if end, next := sentenceEnd(text[:block.End], start, i); next > 0 {
@@ -44,7 +54,9 @@ func sentenceEnd(text string, start, mark int) (end, next int) {
 		}
 		return 0, 0
 	}
-	end = len(text) - len(strings.TrimLeft(text[mark+1:], `"')”’`))
+	if end = mark + 1; text[end] > ' ' {
+		end = len(text) - len(strings.TrimLeft(text[end:], `"')”’`))
+	}
 	next = len(text) - len(strings.TrimLeftFunc(text[end:], unicode.IsSpace))
 	first, _ := utf8.DecodeRuneInString(text[next:])
 	if next == end || next == len(text) || unicode.IsLower(first) {
@@ -55,7 +67,7 @@ func sentenceEnd(text string, start, mark int) (end, next int) {
 	word := before[strings.LastIndexAny(before, " (\n")+1:]
 	isInitial := len(word) == 1 && word[0] >= 'A' && word[0] <= 'Z'
 	isItemNumber := mark-start <= 2
-	if text[mark] == '.' && len(word) < longestAbbreviation-1 && (isInitial || isItemNumber || strings.Contains(abbreviations, " "+strings.ToLower(word)+" ")) {
+	if text[mark] == '.' && len(word) <= len("approx") && (isInitial || isItemNumber || abbreviations()[word]) {
 		return 0, 0
 	}
 	return end, next
