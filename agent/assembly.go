@@ -62,7 +62,7 @@ func (a *app) assemble(ctx context.Context, cfg *config.Config, ends []*config.B
 
 // noteUnwanted tells the step that reads the text which parts of it nobody will look at. Findings and scores always reach the sinks.
 func (s *assembly) noteUnwanted() {
-	unwanted := []string{sdk.ProductSentences}
+	unwanted := []string{sdk.ProductBlocks, sdk.ProductSentences}
 	for _, process := range s.processes() {
 		unwanted = slices.DeleteFunc(unwanted, func(product string) bool { return slices.Contains(process.Entry.Spec.Consumes, product) })
 	}

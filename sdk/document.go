@@ -126,6 +126,9 @@ type Block struct {
 	Label string
 }
 
+// IsHeadedCell reports whether the block is one of [ProductCells].
+func (b *Block) IsHeadedCell() bool { return b.Kind == BlockCell && b.Label != "" }
+
 // StepRun records that a step ran on a document, or why it failed to.
 type StepRun struct {
 	Name    string

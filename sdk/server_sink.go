@@ -40,10 +40,11 @@ type openOutput struct {
 	buffer    bytes.Buffer
 }
 
-// drain returns what was written since the last call. gRPC reads the reply after the handler returns, hence the copy.
+// drain returns what was written since the last call. The bytes stay valid until the next call for this
+// output, which comes only after the reply has been sent.
 func (o *openOutput) drain() []byte {
 	defer o.buffer.Reset()
-	return bytes.Clone(o.buffer.Bytes())
+	return o.buffer.Bytes()
 }
 
 func (s *rendererServer) Open(ctx context.Context, request *pb.OpenRequest) (*pb.OpenResponse, error) {

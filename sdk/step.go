@@ -8,13 +8,15 @@ import (
 	"time"
 )
 
-// The products that built-in steps pass to each other. The first four are parts of a [Document]. Any
+// The products that built-in steps pass to each other. The first five are parts of a [Document]. Any
 // other name stands for findings, verdicts or scores: a step that consumes one is sent all of those
 // that earlier steps gave. A step that gives the score NAME produces "score.NAME".
 const (
-	ProductContent    = "content"
-	ProductText       = "text"
-	ProductBlocks     = "blocks"
+	ProductContent = "content"
+	ProductText    = "text"
+	ProductBlocks  = "blocks"
+	// ProductCells is only those of the blocks that are table cells under a header.
+	ProductCells      = "cells"
 	ProductSentences  = "sentences"
 	ProductIndicators = "indicators"
 	ProductVerdicts   = "verdicts"
@@ -50,7 +52,7 @@ type Result struct {
 // Reading is a document turned into text. What the source stated about the document stands, except
 // that the stricter TLP marking wins.
 type Reading struct {
-	// Text replaces the document's text, unless it is empty.
+	// Text is added to the end of the text that the source gave, if it gave any. Offsets are into the whole.
 	Text      string
 	Blocks    []Block
 	Sentences []Span

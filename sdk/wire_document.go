@@ -88,6 +88,15 @@ func tlpFromWire(tlp pb.Tlp) TLP {
 	return TLP(min(uint32(tlp), uint32(TLPRed)))
 }
 
+// newDocumentToWire is for a document that a plugin made. The text is checked only then, not at each later hop.
+func (c *codec) newDocumentToWire(d *Document) *pb.Document {
+	m := c.documentToWire(d)
+	if m != nil {
+		m.Text = valid(m.Text)
+	}
+	return m
+}
+
 func (c *codec) documentToWire(d *Document) *pb.Document {
 	if d == nil {
 		return nil
@@ -99,7 +108,7 @@ func (c *codec) documentToWire(d *Document) *pb.Document {
 		Published: c.timeToWire(d.Published), Tlp: pb.Tlp(d.TLP), Meta: d.Meta,
 		Vulnerability: vulnerabilityToWire(d.Vulnerability),
 		MediaType:     valid(d.MediaType), FileName: valid(d.FileName), Content: d.Content,
-		Text: valid(d.Text), Layout: layoutToWire(d.Blocks, d.Sentences),
+		Text: d.Text, Layout: layoutToWire(d.Blocks, d.Sentences),
 		Findings: c.findingsToWire(d.Findings), Scores: mapSlice(d.Scores, c.scoreToWire),
 		Steps: mapSlice(d.Steps, func(s StepRun) *pb.StepRun {
 			return &pb.StepRun{Name: s.Name, Plugin: s.Plugin, Version: s.Version, Model: s.Model, Error: valid(s.Error)}

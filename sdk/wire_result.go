@@ -37,7 +37,7 @@ func outcomeFromWire(m *pb.Outcome) error { return failureFromWire(m.GetFailure(
 
 func itemToWire(item Item) *pb.Item {
 	var c codec
-	m := &pb.Item{Document: c.documentToWire(item.Document), Cursor: item.Cursor, Progress: item.Progress}
+	m := &pb.Item{Document: c.newDocumentToWire(item.Document), Cursor: item.Cursor, Progress: item.Progress}
 	if c.fail(item.Err); c.err != nil {
 		m.Document, m.Failure = nil, failureToWire(c.err)
 	}
@@ -56,11 +56,11 @@ func itemFromWire(m *pb.Item) Item {
 func resultToWire(r Result) *pb.Result {
 	c := codec{err: r.Err}
 	m := &pb.Result{
-		Children: mapSlice(r.Children, c.documentToWire), Findings: c.findingsToWire(r.Findings),
+		Children: mapSlice(r.Children, c.newDocumentToWire), Findings: c.findingsToWire(r.Findings),
 		Judgments: c.findingsToWire(r.Judgments), Scores: mapSlice(r.Scores, c.scoreToWire),
 	}
 	if read := r.Reading; read != nil {
-		m.Reading = c.documentToWire(&Document{
+		m.Reading = c.newDocumentToWire(&Document{
 			Text: read.Text, Blocks: read.Blocks, Sentences: read.Sentences, Kind: read.Kind,
 			Title: read.Title, URL: read.URL, Language: read.Language, Published: read.Published, TLP: read.TLP,
 		})

@@ -32,6 +32,7 @@ func launch(command *exec.Cmd, relay func(line string)) (*instance, error) {
 		}
 	}
 	log := &pluginLog{relay: relay}
+	defer relaxTimers()()
 	client, err := sdk.Launch(command, log)
 	if err != nil {
 		// go-plugin follows the cause with many lines of guesses.

@@ -15,7 +15,7 @@ import (
 func (r *record) merge(stepName string, result sdk.Result) error {
 	text := r.Text
 	if result.Reading != nil {
-		text = cmp.Or(result.Reading.Text, text)
+		text += result.Reading.Text
 	}
 	if len(text) > sdk.MaxTextBytes {
 		return errTooMuchText
@@ -84,7 +84,7 @@ func (r *record) quote(evidence []sdk.Evidence) {
 	for i := range evidence {
 		e := &evidence[i]
 		e.Quote = r.Text[e.Start:e.End]
-		if n := r.BlockAt(e.Start); n < len(r.Blocks) {
+		if n := r.BlockAt(e.Start); n < len(r.Blocks) && r.Blocks[n].Start < e.End {
 			e.Page, e.OCR = r.Blocks[n].Page, r.Blocks[n].OCR
 		}
 	}

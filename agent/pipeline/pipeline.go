@@ -4,6 +4,7 @@ package pipeline
 import (
 	"context"
 	"runtime"
+	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -160,6 +161,12 @@ func view(document *sdk.Document, consumes []string) *sdk.Document {
 			v.Text = document.Text
 		case sdk.ProductBlocks:
 			v.Blocks = document.Blocks
+		case sdk.ProductCells:
+			for i := range document.Blocks {
+				if document.Blocks[i].IsHeadedCell() && !slices.Contains(consumes, sdk.ProductBlocks) {
+					v.Blocks = append(v.Blocks, document.Blocks[i])
+				}
+			}
 		case sdk.ProductSentences:
 			v.Sentences = document.Sentences
 		default:

@@ -33,7 +33,7 @@ func (*Extractor) Describe() sdk.Spec {
 	return sdk.Spec{
 		Kind: sdk.KindExtractor, Name: "indicators", Version: sdk.Version,
 		Summary:  "Finds 27 types of indicator, defanged or not, with exact evidence",
-		Consumes: []string{sdk.ProductText, sdk.ProductBlocks},
+		Consumes: []string{sdk.ProductText, sdk.ProductCells},
 		Produces: []string{sdk.ProductIndicators},
 	}
 }
@@ -46,20 +46,13 @@ func (*Extractor) Process(ctx context.Context, documents []*sdk.Document) []sdk.
 func extract(_ context.Context, document *sdk.Document) (sdk.Result, error) {
 	found := collectors.Get().(*collector)
 	defer found.release()
-	var header func(offset int) string
 	var wholeCells []scan.Match
 	for _, block := range document.Blocks {
-		if block.Kind != sdk.BlockCell || block.Label == "" {
-			continue
-		}
-		if header == nil {
-			header = func(offset int) string { return headerAt(document, offset) }
-		}
 		if whole, named := namedByHeader(document.Text, block); named {
 			wholeCells = append(wholeCells, whole)
 		}
 	}
-	scan.Scan(document.Text, header, func(match scan.Match) {
+	scan.Scan(document.Text, func(offset int) string { return headerAt(document, offset) }, func(match scan.Match) {
 		i := sort.Search(len(wholeCells), func(i int) bool { return wholeCells[i].End > match.Start })
 		if i == len(wholeCells) || wholeCells[i].Start > match.Start || wholeCells[i].Type != match.Type {
 			found.add(match)
@@ -75,7 +68,7 @@ func extract(_ context.Context, document *sdk.Document) (sdk.Result, error) {
 }
 
 func headerAt(document *sdk.Document, offset int) string {
-	if i := document.BlockAt(offset); i < len(document.Blocks) && document.Blocks[i].Kind == sdk.BlockCell {
+	if i := document.BlockAt(offset); i < len(document.Blocks) && document.Blocks[i].Start <= offset {
 		return document.Blocks[i].Label
 	}
 	return ""

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"mime"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/gabriel-vasile/mimetype"
@@ -17,8 +18,8 @@ import (
 )
 
 func (e *Extractor) read(ctx context.Context, d *draft.Draft, document *sdk.Document) (string, []sdk.Block, error) {
-	if len(document.Content) == 0 {
-		return document.Text, prose.Blocks(document.Text), nil
+	if document.Text != "" || len(document.Content) == 0 {
+		return e.plain(document.Text)
 	}
 	mimetype.SetLimit(0)
 	detected := mimetype.Detect(document.Content)
@@ -38,10 +39,17 @@ func (e *Extractor) read(ctx context.Context, d *draft.Draft, document *sdk.Docu
 	case mediaType == "text/html" || extension == ".html":
 		err = markup.Page(d, source)
 	default:
-		return source, prose.Blocks(source), ctx.Err()
+		return e.plain(source)
 	}
 	if err != nil {
 		return "", nil, err
 	}
 	return d.Finish()
+}
+
+func (e *Extractor) plain(text string) (string, []sdk.Block, error) {
+	if slices.Contains(e.unwanted, sdk.ProductBlocks) && slices.Contains(e.unwanted, sdk.ProductSentences) {
+		return text, prose.OpeningAndTables(text), nil
+	}
+	return text, prose.Blocks(text), nil
 }

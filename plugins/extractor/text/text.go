@@ -17,7 +17,7 @@ import (
 type Extractor struct {
 	sdk.Base
 
-	skipSentences bool
+	unwanted []string
 }
 
 // New returns the plugin with its default settings.
@@ -29,13 +29,13 @@ func (*Extractor) Describe() sdk.Spec {
 		Kind: sdk.KindExtractor, Name: "text", Version: sdk.Version,
 		Summary:  "Reads a document's text and structure, with its title, date, language and TLP marking",
 		Consumes: []string{sdk.ProductContent},
-		Produces: []string{sdk.ProductText, sdk.ProductBlocks, sdk.ProductSentences},
+		Produces: []string{sdk.ProductText, sdk.ProductBlocks, sdk.ProductCells, sdk.ProductSentences},
 	}
 }
 
 // Configure implements [sdk.Plugin].
 func (e *Extractor) Configure(_ context.Context, setup sdk.Setup) error {
-	e.skipSentences = slices.Contains(setup.Unwanted, sdk.ProductSentences)
+	e.unwanted = setup.Unwanted
 	return nil
 }
 
@@ -61,7 +61,7 @@ func (e *Extractor) extract(ctx context.Context, document *sdk.Document) (sdk.Re
 	if len(blocks) > 0 || len(d.Children) == 0 {
 		text, blocks = withTitle(text, blocks, title)
 	}
-	if reading.Blocks = blocks; !e.skipSentences {
+	if reading.Blocks = blocks; !slices.Contains(e.unwanted, sdk.ProductSentences) {
 		reading.Sentences = prose.Sentences(text, blocks)
 	}
 	reading.TLP = max(d.TLP, prose.Marking(text, blocks), prose.Marking(strings.ReplaceAll(document.FileName, "_", " "), nil))
@@ -72,9 +72,11 @@ func (e *Extractor) extract(ctx context.Context, document *sdk.Document) (sdk.Re
 	if document.Kind == "" {
 		reading.Kind = prose.Kind(text)
 	}
-	if text != document.Text {
-		reading.Text = text
+	if slices.Contains(e.unwanted, sdk.ProductBlocks) {
+		// The agent still takes each piece of evidence's page from its block.
+		reading.Blocks = slices.DeleteFunc(blocks, func(b sdk.Block) bool { return !b.IsHeadedCell() && b.Page == 0 && !b.OCR })
 	}
+	reading.Text = text[len(document.Text):]
 	return sdk.Result{Reading: reading, Children: d.Children}, nil
 }
 

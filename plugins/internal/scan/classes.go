@@ -128,3 +128,42 @@ func lookupFold[T any](table map[string]T, word string) T {
 	}
 	return table[string(buffer[:len(word)])]
 }
+
+// A sign is a pair of bytes that plain prose seldom has and that every indicator or its label does.
+// A pair is one when signFirst of its first byte and signSecond of its second share a bit.
+var signFirst, signSecond = func() (first, second [256]uint8) {
+	for c := range classes {
+		kinds := classes[c]
+		second[c] = 1
+		if kinds&(digit|opener) != 0 {
+			first[c] = 1
+		}
+		if kinds&nameJoiner != 0 {
+			first[c] |= 2
+		}
+		if kinds&(alphanumeric|nameJoiner) != 0 {
+			second[c] |= 2
+		}
+	}
+	for n, pair := range []string{"mu", "ag", "tl"} { // mutex, agent, TLSH
+		for _, upper := range []byte{0, 0x20} {
+			first[pair[0]^upper] |= 4 << n
+			second[pair[1]^upper] |= 4 << n
+		}
+	}
+	return first, second
+}()
+
+// nextSign returns where the next sign starts. The last byte always counts as one.
+func nextSign(text string, i int) int {
+	for ; i+5 <= len(text); i += 4 {
+		t := text[i : i+5]
+		if signFirst[t[0]]&signSecond[t[1]]|signFirst[t[1]]&signSecond[t[2]]|signFirst[t[2]]&signSecond[t[3]]|signFirst[t[3]]&signSecond[t[4]] != 0 {
+			break
+		}
+	}
+	for i+1 < len(text) && signFirst[text[i]]&signSecond[text[i+1]] == 0 {
+		i++
+	}
+	return i
+}

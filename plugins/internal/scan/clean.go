@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -21,7 +20,15 @@ type edits []edit
 
 // before returns how many edits start before the cleaned offset i.
 func (e edits) before(i int) int {
-	return sort.Search(len(e), func(n int) bool { return int(e[n].cleanStart) >= i })
+	low := 0
+	for high := len(e); low < high; {
+		if middle := int(uint(low+high) / 2); int(e[middle].cleanStart) < i {
+			low = middle + 1
+		} else {
+			high = middle
+		}
+	}
+	return low
 }
 
 // original maps a span of the cleaned text back.
@@ -47,7 +54,8 @@ func (e edits) defanged(start, end int) bool {
 		}
 		return e[n-1].refangs
 	}
-	return refangs(e.before(end)) > refangs(e.before(start))
+	first := e.before(start)
+	return first < len(e) && int(e[first].cleanStart) < end && refangs(e.before(end)) > refangs(first)
 }
 
 // rewrite replaces text[start:end]. The zero value changes nothing.
@@ -66,6 +74,9 @@ func clean(text string) (string, edits) {
 	for i := 0; i < len(text); i++ {
 		if i = skipPlain(text, i); i == len(text) {
 			break
+		}
+		if text[i] == '-' && classAt(text, i+1)&(alphanumeric|blank|nameJoiner) != 0 {
+			continue
 		}
 		change := rewriteAt(text, i)
 		if change.end == 0 {

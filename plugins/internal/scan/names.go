@@ -41,6 +41,9 @@ func (s *scanner) name(start int) {
 	if s.at(start-1) == '%' && end-start > 2 && all(s.text[start:start+2], hex) && oneOf(s.text[start], "23") {
 		start += 2 // the rest of a percent escape
 	}
+	if strings.IndexByte(s.text[start:max(start, end-1)], '.') < 0 {
+		return
+	}
 	end = start + len(strings.TrimRight(s.text[start:end], ".-_"))
 	if s.text[start] == '_' && s.at(end) == '_' { // Markdown's emphasis
 		start = end - len(strings.TrimLeft(s.text[start:end], "_"))
@@ -50,8 +53,13 @@ func (s *scanner) name(start int) {
 	if dot <= 0 || len(name) > maxNameLength || all(name[dot+1:], digit) && !s.defanged(start, end) || lookupFold(words().products, name) {
 		return
 	}
-	isFile := lookupFold(words().endings, name[dot+1:])&extension != 0
-	host, hostEnd := s.host(start, end)
+	kind := lookupFold(words().endings, name[dot+1:])
+	isFile := kind&extension != 0
+	var host string
+	var hostEnd int
+	if kind&onlyExtension == 0 {
+		host, hostEnd = s.host(start, end)
+	}
 	switch {
 	case host != "" && (!isFile || hostEnd == end) && s.readsAsHost(start, hostEnd, isFile):
 		s.lastName.end, s.lastName.cue = hostEnd, cueHost
@@ -136,9 +144,10 @@ func (s *scanner) host(start, end int) (string, int) {
 }
 
 func isTLD(label string) bool {
-	if lookupFold(words().endings, label)&(safeTLD|commonTLD|privateTLD) != 0 {
-		return true
-	}
+	return lookupFold(words().endings, label)&(safeTLD|commonTLD|privateTLD) != 0 || isListedTLD(label)
+}
+
+func isListedTLD(label string) bool {
 	if len(label) < 2 || classes[label[0]]&digit != 0 {
 		return false
 	}

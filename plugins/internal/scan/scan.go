@@ -1,7 +1,8 @@
 // Package scan recognises indicators in text, in time linear in its length.
 //
-// The text is first refanged and normalised, with a map back to the original. One walk over its words
-// then hands the few that could start an indicator to a recogniser, which looks a bounded way around.
+// The text is first refanged and normalised, with a map back to the original. One walk then skips
+// to the few words that could start an indicator, and hands each to a recogniser, which looks a bounded
+// way around it.
 package scan
 
 import (
@@ -58,45 +59,47 @@ type scanner struct {
 func (s *scanner) walk() {
 	text := s.text
 	for i := 0; i < len(text); {
-		kinds := classes[text[i]]
-		if kinds&alphanumeric == 0 {
-			if kinds&opener == 0 {
-				i++
-			} else {
-				i = max(i+1, s.symbol(i))
-			}
-			continue
-		}
-		end := i + 1
-		for ; end < len(text) && classes[text[end]]&alphanumeric != 0; end++ {
-			kinds |= classes[text[end]]
-		}
-		// Most of any text is short words and numbers, each followed by a space or by the end of a clause.
-		if end+1 < len(text) && (classes[text[end]]&wordEnd != 0 || text[end] == '.' && text[end+1] <= ' ') {
-			if kinds&digit == 0 && end-i < minWalletLength && !mayBeKeyword(text[i:end]) || end-i < minFragment && kinds&letter == 0 {
-				i = end + 1
+		sign := nextSign(text, i)
+		for i = s.readingStart(i, sign); i <= sign; {
+			kinds, end := classes[text[i]], i+1
+			if kinds&alphanumeric == 0 {
+				if kinds&opener != 0 {
+					end = max(end, s.symbol(i))
+				}
+				i = end
 				continue
 			}
+			for ; end < len(text) && classes[text[end]]&alphanumeric != 0; end++ {
+				kinds |= classes[text[end]]
+			}
+			if kinds&letter != 0 || end-i >= minFragment || !s.is(end, wordEnd) { // else a plain number
+				end = max(end, s.word(i, end, kinds))
+			}
+			i = end
 		}
-		i = max(end, s.word(i, end, kinds))
 	}
 }
 
-// mayBeKeyword is a quick, loose test for the words without digits that a recogniser wants to see.
-func mayBeKeyword(word string) bool {
-	if len(word) < 2 {
-		return false
+// readingStart goes back from a sign to the start of its word, or of the word before if that could be
+// a label, as in "ASN 64511" and "user agent". It goes no further back than from.
+func (s *scanner) readingStart(from, sign int) int {
+	const longestLabel = len("user")
+	start := sign
+	for start > from && s.is(start-1, alphanumeric) {
+		start--
 	}
-	return keywordStarts[word[0]&31]>>(word[1]&31)&1 != 0
+	if start-from < 3 || s.text[start-1] != ' ' {
+		return start
+	}
+	label := start - 1
+	for label > from && start-label <= longestLabel && s.is(label-1, letter) {
+		label--
+	}
+	if oneOf(s.text[label]|0x20, "acsu") && !s.is(label-1, alphanumeric) {
+		return label
+	}
+	return start
 }
-
-// keywordStarts has a bit for the first two letters, in either case, of each such word.
-var keywordStarts = func() (starts [32]uint32) {
-	for _, keyword := range []string{"as", "cve", "cwe", "mutex", "sha", "tlsh", "user"} {
-		starts[keyword[0]&31] |= 1 << (keyword[1] & 31)
-	}
-	return starts
-}()
 
 // word tries the recognisers on the run of letters and digits at start, and returns where to go on.
 // Here and in every recogniser, 0 means that nothing was consumed.

@@ -14,6 +14,9 @@ const maxURLLength = 8 << 10
 
 // schemeURL reads a URL whose scheme ends at colon.
 func (s *scanner) schemeURL(colon int) int {
+	if !oneOf(s.at(colon+1), `/\`) {
+		return 0
+	}
 	separator := s.ahead(colon, 3)
 	authority := colon + 3
 	switch {

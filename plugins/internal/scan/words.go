@@ -26,6 +26,8 @@ const (
 	// privateTLD is outside the public suffix list.
 	privateTLD
 	extension
+	// onlyExtension is an extension that is no top-level domain.
+	onlyExtension
 )
 
 type vocabulary struct {
@@ -69,6 +71,11 @@ var words = sync.OnceValue(func() *vocabulary {
 	} {
 		for word := range strings.FieldsSeq(list) {
 			v.endings[word] |= meaning
+		}
+	}
+	for word, meaning := range v.endings {
+		if meaning == extension && !isListedTLD(word) {
+			v.endings[word] |= onlyExtension
 		}
 	}
 	v.codeWords = set(`this self window document console navigator location process os sys subprocess logging logger log socket

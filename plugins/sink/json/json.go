@@ -5,8 +5,8 @@ import (
 	"context"
 	"io"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json/jsontext"
+	"github.com/goccy/go-json/v2"
 
 	"github.com/assay-cti/assay/sdk"
 )
@@ -39,13 +39,15 @@ func (*Sink) Open(_ context.Context, w io.Writer, _ sdk.Output) (sdk.Rendering, 
 	return rendering{w}, nil
 }
 
+// options let the user's meta pass through as it came.
+var options = json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
 type rendering struct {
 	w io.Writer
 }
 
 func (r rendering) Write(document *sdk.Document) error {
-	// The user's meta passes through as it came.
-	err := json.MarshalWrite(r.w, newRecord(document), json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	err := json.MarshalWrite(r.w, newRecord(document), options)
 	if err == nil {
 		_, err = io.WriteString(r.w, "\n")
 	}

@@ -3,7 +3,7 @@ package json
 import (
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json/jsontext"
 
 	"github.com/assay-cti/assay/sdk"
 )

@@ -3,7 +3,7 @@ package markup
 import (
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/goccy/go-json/jsontext"
 
 	"github.com/assay-cti/assay/plugins/extractor/text/internal/draft"
 )

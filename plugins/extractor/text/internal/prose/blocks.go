@@ -17,14 +17,25 @@ const (
 )
 
 // Blocks divides plain text into blocks, leaving it as it is.
-func Blocks(text string) []sdk.Block {
-	p := plainReader{text: text, blocks: make([]sdk.Block, 0, min(strings.Count(text, "\n")+1, len(text)/24+1))}
+func Blocks(text string) []sdk.Block { return blocks(text, len(text)) }
+
+// OpeningAndTables returns only the blocks that the title, date and column headers come from, in a fraction of the time.
+func OpeningAndTables(text string) []sdk.Block { return blocks(text, 2*openingBytes) }
+
+// blocks reads every line before proseEnd, and after it only those that can be part of a table.
+func blocks(text string, proseEnd int) []sdk.Block {
+	proseEnd = min(proseEnd, len(text))
+	p := plainReader{text: text, blocks: make([]sdk.Block, 0, min(strings.Count(text[:proseEnd], "\n"), proseEnd/24)+2)}
 	for start := 0; start < len(text); {
 		end := len(text)
 		if length := strings.IndexByte(text[start:], '\n'); length >= 0 {
 			end = start + length
 		}
-		p.line(trimmed(text, start, end))
+		if line := text[start:end]; start < proseEnd || len(p.blocks) == 0 || strings.IndexByte(line, '|') >= 0 || strings.IndexByte(line, '\t') >= 0 || strings.IndexByte(line, '`') >= 0 {
+			p.line(trimmed(text, start, end))
+		} else {
+			p.open, p.inTable = false, false
+		}
 		start = end + 1
 	}
 	return p.blocks
@@ -53,7 +64,10 @@ func (p *plainReader) line(span sdk.Span) {
 	wasOpen, wasTable := p.open, p.inTable
 	p.open, p.inTable = false, false
 	block := sdk.Block{Span: span, Kind: sdk.BlockParagraph}
-	hashes := len(line) - len(strings.TrimLeft(line, "#"))
+	hashes := 0
+	for hashes < len(line) && line[hashes] == '#' {
+		hashes++
+	}
 	switch {
 	case strings.HasPrefix(line, "```") && !strings.Contains(line[3:], "```"):
 		p.fenced = !p.fenced
@@ -86,7 +100,7 @@ func runsOn(line, rest string) bool {
 	if len(line) < minWrappedLength || strings.IndexByte(".!?:", line[len(line)-1]) >= 0 || strings.Count(line[:minWrappedLength], " ") < 4 {
 		return false
 	}
-	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(rest[:min(len(rest), 80)], " \t\r\n"))
+	next, _ := utf8.DecodeRuneInString(strings.TrimSpace(rest[:min(len(rest), 80)]))
 	lastWord := line[strings.LastIndexByte(line, ' ')+1:]
 	return unicode.IsLower(next) || strings.IndexFunc(lastWord, func(r rune) bool { return !unicode.IsLower(r) && r != ',' }) < 0
 }
@@ -104,17 +118,30 @@ func startsWithBullet(line string) bool {
 	return numbered || utf8.RuneCountInString(marker) == 1 && strings.ContainsAny(marker, "-*+•·▪◦●–")
 }
 
+var notInHeading = [256]bool{'.': true, '\\': true, '[': true, '@': true, '=': true, ':': true, '{': true, ';': true}
+
 func looksLikeHeading(line string) bool {
 	if len(line) > maxHeadingLength || strings.IndexByte(".,;", line[len(line)-1]) >= 0 {
 		return false
 	}
-	words := strings.TrimLeft(line, "0123456789. *=")
-	first, _ := utf8.DecodeRuneInString(words)
-	if !unicode.IsUpper(first) || strings.ContainsAny(strings.TrimRight(words, ":=* "), `.\[@=:{;`) {
+	start, end := 0, len(line)
+	for start < end && line[start] < 'A' { // a number or a rule
+		start++
+	}
+	for start < end && line[end-1] < 'A' && (line[end-1] > '9' || line[end-1] < '.') {
+		end--
+	}
+	if first, _ := utf8.DecodeRuneInString(line[start:end]); !unicode.IsUpper(first) {
 		return false
 	}
-	// One long word is a hash or a name.
-	return strings.Contains(words, " ") || len(words) < 24
+	spaced := false
+	for i := start; i < end; i++ {
+		if notInHeading[line[i]] {
+			return false
+		}
+		spaced = spaced || line[i] == ' '
+	}
+	return spaced || end-start < 24 // one long word is a hash or a name
 }
 
 // row reads a line of cells set apart by bars or tabs.
