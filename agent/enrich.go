@@ -35,7 +35,7 @@ func (a *app) enrichCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "enrich INPUT...",
 		Short: "Enrich files and print the result",
-		Long: `Enrich files and print the result. An INPUT is a file, a folder, a glob, or - for standard input.
+		Long: `Enrich files and print the result. An INPUT is a file, a folder, a glob, a URL, or - for standard input.
 
 Exit status: 0 all done; 1 some documents failed, each named on standard error, and the rest were
 written; 2 bad usage or configuration.`,

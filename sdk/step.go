@@ -39,9 +39,10 @@ type Result struct {
 	Err error
 	// Reading is given by the step that produces the text.
 	Reading *Reading
-	// Children are documents held by this one, each with an ID that is unique among its siblings.
-	// They inherit its TLP marking. A document with children and no text gets no record of its own.
-	Children []*Document
+	// Children are the documents held by this one, and the failures to unpack them. A child's ID, and
+	// the start of a failure's message, is its name within the parent. Children inherit the TLP
+	// marking. A document with children and no text gets no record of its own.
+	Children []Item
 	Findings []Finding
 	// Judgments name existing findings by Type and Value, and give their Verdict, Confidence, Role
 	// and Reason, and any more Attributes and Links.

@@ -56,7 +56,7 @@ func itemFromWire(m *pb.Item) Item {
 func resultToWire(r Result) *pb.Result {
 	c := codec{err: r.Err}
 	m := &pb.Result{
-		Children: mapSlice(r.Children, c.newDocumentToWire), Findings: c.findingsToWire(r.Findings),
+		Children: mapSlice(r.Children, itemToWire), Findings: c.findingsToWire(r.Findings),
 		Judgments: c.findingsToWire(r.Judgments), Scores: mapSlice(r.Scores, c.scoreToWire),
 	}
 	if read := r.Reading; read != nil {
@@ -74,7 +74,7 @@ func resultToWire(r Result) *pb.Result {
 func resultFromWire(m *pb.Result) Result {
 	c := codec{err: failureFromWire(m.Failure)}
 	r := Result{
-		Children: mapSlice(m.Children, c.documentFromWire), Findings: mapSlice(m.Findings, c.findingFromWire),
+		Children: mapSlice(m.Children, itemFromWire), Findings: mapSlice(m.Findings, c.findingFromWire),
 		Judgments: mapSlice(m.Judgments, c.findingFromWire), Scores: mapSlice(m.Scores, c.scoreFromWire),
 	}
 	if d := c.documentFromWire(m.Reading); d != nil {

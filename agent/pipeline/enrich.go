@@ -59,6 +59,9 @@ func (p *Pipeline) runStage(ctx context.Context, stage []*step, records []*recor
 	for i, s := range stage {
 		spec := s.Spec()
 		for n, r := range chosen[i] {
+			if r.isGivenUp() {
+				continue
+			}
 			err := results[i][n].Err
 			if err == nil {
 				err = r.merge(s.Block.Name, results[i][n])
@@ -74,7 +77,7 @@ func (s *step) choose(records []*record) []*record {
 	var chosen []*record
 	for _, r := range records {
 		kinds := s.Entry.Spec.DocumentKinds
-		if r.unread || r.isContainer() || len(kinds) > 0 && !slices.Contains(kinds, cmp.Or(r.Kind, sdk.KindReport)) {
+		if r.isGivenUp() || r.isContainer() || len(kinds) > 0 && !slices.Contains(kinds, cmp.Or(r.Kind, sdk.KindReport)) {
 			continue
 		}
 		if i := slices.IndexFunc(s.needs, func(needed *step) bool { return slices.Contains(r.missed, needed) }); i >= 0 {

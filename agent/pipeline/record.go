@@ -37,6 +37,7 @@ type record struct {
 	findings map[findingKey]int
 
 	// These are kept for a root only.
+	givenKind                       string
 	sighting                        store.Sighting
 	descendants, descendantsInBytes int
 }
@@ -52,7 +53,7 @@ func newRoot(document *sdk.Document, source *config.Block) *record {
 	document.TLP = max(document.TLP, source.TLP)
 	document.Kind = cmp.Or(document.Kind, source.DocumentKind)
 	r := newRecord(document)
-	r.root = r
+	r.root, r.givenKind = r, document.Kind
 	return r
 }
 
@@ -103,29 +104,47 @@ func (r *record) refuse(err error) {
 }
 
 // adopt makes records of the documents that a step found inside this one.
-func (r *record) adopt(children []*sdk.Document) error {
+func (r *record) adopt(children []sdk.Item) error {
 	if len(children) > 0 && r.depth >= maxDepth {
 		return fmt.Errorf("it is nested deeper than the limit of %d archives or messages", maxDepth)
 	}
-	for n, child := range children {
-		r.root.descendants++
-		r.root.descendantsInBytes += child.Size()
+	namesakes := map[string]int{}
+	for _, item := range children {
+		if r.root.descendants++; item.Document != nil {
+			r.root.descendantsInBytes += item.Document.Size()
+		}
 		if r.root.descendants > maxChildren || r.root.descendantsInBytes > maxUnpackedBytes {
-			return fmt.Errorf("%s unpacks to more than the limit of %d documents or %d MiB", r.root.Name(), maxChildren, maxUnpackedBytes>>20)
+			r.root.refuse(fmt.Errorf("it unpacks to more than the limit of %d documents or %d MiB", maxChildren, maxUnpackedBytes>>20))
+			return nil
 		}
-		key := cmp.Or(child.ID, strconv.Itoa(n+1))
-		child.ID, child.Location = r.ID+"!"+key, r.Name()+"!"+cmp.Or(child.Location, key)
-		child.Parent, child.Source, child.Origin = r.ID, r.Source, r.Origin
-		child.TLP, child.FirstSeen, child.Enriched = max(child.TLP, r.TLP), r.FirstSeen, r.Enriched
-		if child.Meta == nil {
-			child.Meta = r.Meta
+		if item.Err != nil {
+			r.children = append(r.children, unreadable(fmt.Errorf("%s!%w", r.Name(), item.Err)))
+		} else if item.Document != nil {
+			name := cmp.Or(item.Document.ID, "unnamed")
+			if namesakes[name]++; namesakes[name] > 1 {
+				name += "#" + strconv.Itoa(namesakes[name])
+			}
+			r.children = append(r.children, r.newChild(name, item.Document))
 		}
-		adopted := newRecord(child)
-		adopted.root, adopted.depth = r.root, r.depth+1
-		r.children = append(r.children, adopted)
 	}
 	return nil
 }
+
+func (r *record) newChild(name string, child *sdk.Document) *record {
+	child.ID, child.Location = r.ID+"!"+name, r.Name()+"!"+name
+	child.Parent, child.Source, child.Origin = r.ID, r.Source, r.Origin
+	child.TLP, child.FirstSeen, child.Enriched = max(child.TLP, r.TLP), r.FirstSeen, r.Enriched
+	child.Kind = cmp.Or(child.Kind, r.root.givenKind)
+	if child.Meta == nil {
+		child.Meta = r.Meta
+	}
+	adopted := newRecord(child)
+	adopted.root, adopted.depth = r.root, r.depth+1
+	return adopted
+}
+
+// isGivenUp reports whether the document, or the one that it all came in, has been refused.
+func (r *record) isGivenUp() bool { return r.unread || r.root.unread }
 
 // isContainer reports whether the document only holds others.
 func (r *record) isContainer() bool { return len(r.children) > 0 && r.Text == "" }

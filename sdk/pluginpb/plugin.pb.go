@@ -1234,9 +1234,9 @@ type Result struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Failure *Failure               `protobuf:"bytes,1,opt,name=failure,proto3" json:"failure,omitempty"`
 	// Only text, layout, title, url, kind, language, published and tlp are read.
-	Reading  *Document   `protobuf:"bytes,2,opt,name=reading,proto3" json:"reading,omitempty"`
-	Children []*Document `protobuf:"bytes,3,rep,name=children,proto3" json:"children,omitempty"`
-	Findings []*Finding  `protobuf:"bytes,4,rep,name=findings,proto3" json:"findings,omitempty"`
+	Reading  *Document  `protobuf:"bytes,2,opt,name=reading,proto3" json:"reading,omitempty"`
+	Children []*Item    `protobuf:"bytes,3,rep,name=children,proto3" json:"children,omitempty"`
+	Findings []*Finding `protobuf:"bytes,4,rep,name=findings,proto3" json:"findings,omitempty"`
 	// Verdicts on findings that exist, named by type and value.
 	Judgments     []*Finding `protobuf:"bytes,5,rep,name=judgments,proto3" json:"judgments,omitempty"`
 	Scores        []*Score   `protobuf:"bytes,6,rep,name=scores,proto3" json:"scores,omitempty"`
@@ -1288,7 +1288,7 @@ func (x *Result) GetReading() *Document {
 	return nil
 }
 
-func (x *Result) GetChildren() []*Document {
+func (x *Result) GetChildren() []*Item {
 	if x != nil {
 		return x.Children
 	}
@@ -1914,11 +1914,11 @@ const file_assay_plugin_v1_plugin_proto_rawDesc = "" +
 	"\x0eProcessRequest\x127\n" +
 	"\tdocuments\x18\x01 \x03(\v2\x19.assay.plugin.v1.DocumentR\tdocuments\"D\n" +
 	"\x0fProcessResponse\x121\n" +
-	"\aresults\x18\x01 \x03(\v2\x17.assay.plugin.v1.ResultR\aresults\"\xc6\x02\n" +
+	"\aresults\x18\x01 \x03(\v2\x17.assay.plugin.v1.ResultR\aresults\"\xc2\x02\n" +
 	"\x06Result\x122\n" +
 	"\afailure\x18\x01 \x01(\v2\x18.assay.plugin.v1.FailureR\afailure\x123\n" +
-	"\areading\x18\x02 \x01(\v2\x19.assay.plugin.v1.DocumentR\areading\x125\n" +
-	"\bchildren\x18\x03 \x03(\v2\x19.assay.plugin.v1.DocumentR\bchildren\x124\n" +
+	"\areading\x18\x02 \x01(\v2\x19.assay.plugin.v1.DocumentR\areading\x121\n" +
+	"\bchildren\x18\x03 \x03(\v2\x15.assay.plugin.v1.ItemR\bchildren\x124\n" +
 	"\bfindings\x18\x04 \x03(\v2\x18.assay.plugin.v1.FindingR\bfindings\x126\n" +
 	"\tjudgments\x18\x05 \x03(\v2\x18.assay.plugin.v1.FindingR\tjudgments\x12.\n" +
 	"\x06scores\x18\x06 \x03(\v2\x16.assay.plugin.v1.ScoreR\x06scores\"\x10\n" +
@@ -2036,7 +2036,7 @@ var file_assay_plugin_v1_plugin_proto_depIdxs = []int32{
 	21, // 13: assay.plugin.v1.ProcessResponse.results:type_name -> assay.plugin.v1.Result
 	5,  // 14: assay.plugin.v1.Result.failure:type_name -> assay.plugin.v1.Failure
 	35, // 15: assay.plugin.v1.Result.reading:type_name -> assay.plugin.v1.Document
-	35, // 16: assay.plugin.v1.Result.children:type_name -> assay.plugin.v1.Document
+	16, // 16: assay.plugin.v1.Result.children:type_name -> assay.plugin.v1.Item
 	36, // 17: assay.plugin.v1.Result.findings:type_name -> assay.plugin.v1.Finding
 	36, // 18: assay.plugin.v1.Result.judgments:type_name -> assay.plugin.v1.Finding
 	37, // 19: assay.plugin.v1.Result.scores:type_name -> assay.plugin.v1.Score

@@ -7,8 +7,12 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/gabriel-vasile/mimetype"
 
 	"github.com/assay-cti/assay/plugins/extractor/text/internal/draft"
+	"github.com/assay-cti/assay/plugins/extractor/text/internal/ocr"
 	"github.com/assay-cti/assay/plugins/extractor/text/internal/prose"
 	"github.com/assay-cti/assay/sdk"
 )
@@ -16,18 +20,22 @@ import (
 // Extractor is the plugin.
 type Extractor struct {
 	sdk.Base
+	OCR          string `setting:"ocr" choices:"all,scans,off" help:"What Tesseract reads, if it is installed: scans, images and the pictures inside reports; only scans and images; or nothing."`
+	OCRLanguages string `setting:"ocr_languages" help:"Tesseract's languages, such as eng+deu."`
 
+	ocr      *ocr.Engine
 	unwanted []string
 }
 
 // New returns the plugin with its default settings.
-func New() *Extractor { return &Extractor{} }
+func New() *Extractor { return &Extractor{OCR: ocr.ModeAll, OCRLanguages: "eng"} }
 
 // Describe implements [sdk.Plugin].
 func (*Extractor) Describe() sdk.Spec {
 	return sdk.Spec{
 		Kind: sdk.KindExtractor, Name: "text", Version: sdk.Version,
 		Summary:  "Reads a document's text and structure, with its title, date, language and TLP marking",
+		Timeout:  5 * time.Minute, // OCR takes seconds a page
 		Consumes: []string{sdk.ProductContent},
 		Produces: []string{sdk.ProductText, sdk.ProductBlocks, sdk.ProductCells, sdk.ProductSentences},
 	}
@@ -35,7 +43,8 @@ func (*Extractor) Describe() sdk.Spec {
 
 // Configure implements [sdk.Plugin].
 func (e *Extractor) Configure(_ context.Context, setup sdk.Setup) error {
-	e.unwanted = setup.Unwanted
+	e.ocr, e.unwanted = ocr.New(e.OCR, e.OCRLanguages), setup.Unwanted
+	mimetype.SetLimit(0) // the first byte outside ASCII can come anywhere
 	return nil
 }
 
@@ -67,7 +76,7 @@ func (e *Extractor) extract(ctx context.Context, document *sdk.Document) (sdk.Re
 	reading.TLP = max(d.TLP, prose.Marking(text, blocks), prose.Marking(strings.ReplaceAll(document.FileName, "_", " "), nil))
 	reading.Language = cmp.Or(prose.Language(text), primaryLanguage(d.Language))
 	if reading.Published.IsZero() && document.Published.IsZero() {
-		reading.Published = prose.Date(text, blocks)
+		reading.Published = cmp.Or(prose.Date(text, blocks), d.Created)
 	}
 	if document.Kind == "" {
 		reading.Kind = prose.Kind(text)

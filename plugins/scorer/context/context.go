@@ -3,6 +3,9 @@ package context
 
 import (
 	"context"
+	"log"
+	"slices"
+	"strings"
 
 	"github.com/assay-cti/assay/plugins/scorer/context/warninglist"
 	"github.com/assay-cti/assay/sdk"
@@ -65,6 +68,10 @@ func (s *Scorer) Process(ctx context.Context, documents []*sdk.Document) []sdk.R
 				})
 			}
 		}
+		if !slices.ContainsFunc(judgments, func(j sdk.Finding) bool { return j.Verdict == sdk.Accepted }) &&
+			slices.ContainsFunc(judgments, func(j sdk.Finding) bool { return j.Reason == ocrReason }) {
+			log.Printf("%s: its indicators were read by OCR alone, so none is accepted; --all shows them", document.Name())
+		}
 		return sdk.Result{Judgments: judgments}, nil
 	})
 }
@@ -75,5 +82,13 @@ func (s *Scorer) judge(c candidate) ruling {
 			return reject(ruledOut, "it is on "+list.Name)
 		}
 	}
-	return c.rule()
+	ruled := c.rule()
+	if ruled.verdict != sdk.Accepted || !c.isOnlyInPictures() {
+		return ruled
+	}
+	// A misread character breaks a wallet's checksum, but turns any other value into a valid wrong one.
+	if c.Type == sdk.TypeBTC || c.Type == sdk.TypeXMR || c.Type == sdk.TypeETH && c.Value != strings.ToLower(c.Value) {
+		return accept(plausible, "OCR read it from a picture, and its checksum holds")
+	}
+	return reject(doubtful, ocrReason)
 }

@@ -20,6 +20,8 @@ const (
 	inReferences
 	// inLink is the target of a hyperlink, which the reader does not see.
 	inLink
+	// inEnvelope is the header of an e-mail message.
+	inEnvelope
 )
 
 // report is what a document as a whole says about its candidates.
@@ -85,6 +87,8 @@ func placesOf(document *sdk.Document) []place {
 		switch places[i] = section; {
 		case block.Kind == sdk.BlockLink:
 			places[i] = inLink
+		case block.Kind == sdk.BlockCell && block.Row == 1 && slices.Contains([]string{"From", "Reply-To", "Return-Path"}, block.Label):
+			places[i] = inEnvelope
 		case block.Kind == sdk.BlockCell && placeNamed(block.Label) > inProse:
 			places[i] = placeNamed(block.Label)
 		case section == inReferences && block.Kind == sdk.BlockHeading && placeNamed(document.Text[block.Start:block.End]) == 0:
@@ -140,6 +144,10 @@ func (r *report) candidate(finding sdk.Finding) candidate {
 		}
 	}
 	return c
+}
+
+func (c candidate) isOnlyInPictures() bool {
+	return len(c.Evidence) > 0 && !slices.ContainsFunc(c.Evidence, func(e sdk.Evidence) bool { return !e.OCR })
 }
 
 // isMarkdownLink recognises [words](https://host in text that came with its markup still in it.

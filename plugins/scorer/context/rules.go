@@ -11,6 +11,7 @@ import (
 const (
 	ruledOut  = 0.01
 	unlikely  = 0.2
+	doubtful  = 0.4
 	plausible = 0.6
 	likely    = 0.8
 	certain   = 0.95
@@ -30,7 +31,10 @@ func reject(confidence float64, reason string) ruling {
 	return ruling{sdk.Rejected, confidence, reason}
 }
 
-const listedReason = "the report lists it among its indicators"
+const (
+	listedReason = "the report lists it among its indicators"
+	ocrReason    = "only OCR read it, and one misread character would make it another indicator"
+)
 
 // rule leaves types that it does not know unjudged.
 func (c candidate) rule() ruling {
@@ -90,7 +94,9 @@ func (c candidate) ruleNetwork() ruling {
 	case c.defanged:
 	case c.places == inLink && c.isDeceptiveLink():
 		return accept(likely, "a link leads here while its text shows another site")
-	case c.places == inLink:
+	case c.places == inEnvelope:
+		return reject(doubtful, "it is only in the message's header, and may be the reporter's")
+	case c.places&^inEnvelope == inLink:
 		return reject(unlikely, "it is only the target of a live link")
 	case c.places&^inLink == inReferences && !isAddress:
 		return reject(unlikely, "it stands only among the references")

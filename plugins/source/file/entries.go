@@ -40,6 +40,14 @@ func (e entry) modified() time.Time {
 	return e.info.ModTime()
 }
 
+// place is the path for a cursor. A URL may hold a password, and its input's index is enough.
+func (e entry) place() string {
+	if isURL(e.path) {
+		return "url"
+	}
+	return e.path
+}
+
 // comparePaths orders paths as a walk meets them.
 func comparePaths(a, b string) int {
 	separator := string(filepath.Separator)
@@ -58,7 +66,7 @@ func entries(paths []string) iter.Seq[entry] {
 }
 
 func expand(path string, yield func(entry) bool) bool {
-	if path == standardInput {
+	if path == standardInput || isURL(path) {
 		return yield(entry{path: path})
 	}
 	info, err := os.Stat(path)

@@ -1,4 +1,4 @@
-// Package file is the source that reads files, folders, globs and standard input.
+// Package file is the source that reads files, folders, globs, URLs and standard input.
 package file
 
 import (
@@ -14,7 +14,7 @@ import (
 // Source is the plugin.
 type Source struct {
 	sdk.Base
-	Paths []string      `setting:"paths,required,path" help:"Files, folders and globs to read; - is standard input."`
+	Paths []string      `setting:"paths,required,path" help:"Files, folders, globs and URLs to read; - is standard input."`
 	Poll  time.Duration `setting:"poll" help:"How often a running agent looks for new and changed files."`
 }
 
@@ -25,7 +25,7 @@ func New() *Source { return &Source{Poll: 2 * time.Second} }
 func (*Source) Describe() sdk.Spec {
 	return sdk.Spec{
 		Kind: sdk.KindSource, Name: "file", Version: sdk.Version,
-		Summary: "Reads files, folders, globs and standard input; splits JSON Lines; unpacks gzip",
+		Summary: "Reads files, folders, globs, URLs and standard input; splits JSON Lines; unpacks gzip",
 	}
 }
 

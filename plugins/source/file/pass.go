@@ -33,7 +33,7 @@ func (p *pass) run(ctx context.Context, paths []string, wanted func(entry) bool)
 			return err
 		}
 		if line, unread := p.linesDone(e); wanted(e) && unread {
-			if err := p.readEntry(e, line); err != nil {
+			if err := p.readEntry(ctx, e, line); err != nil {
 				return err
 			}
 			emitted = true
@@ -48,7 +48,7 @@ func (p *pass) run(ctx context.Context, paths []string, wanted func(entry) bool)
 
 // linesDone says whether a resumed pass still has to read the entry, and from after which line.
 func (p *pass) linesDone(e entry) (line int, unread bool) {
-	order := cmp.Or(e.input-p.resume.Input, comparePaths(e.path, p.resume.Path))
+	order := cmp.Or(e.input-p.resume.Input, comparePaths(e.place(), p.resume.Path))
 	if p.resume.Path == "" || order > 0 || !p.restarted && p.changedMeanwhile(e) {
 		return 0, true
 	}
@@ -64,12 +64,12 @@ func (p *pass) changedMeanwhile(e entry) bool {
 }
 
 // readEntry emits the entry's documents and failures. Its own error means that the agent has stopped listening.
-func (p *pass) readEntry(e entry, afterLine int) error {
+func (p *pass) readEntry(ctx context.Context, e entry, afterLine int) error {
 	var opened input
 	progress := countingReader{}
 	send := func(line int, document *sdk.Document, err error) error {
 		item := sdk.Item{Document: document}
-		item.Cursor, _ = json.Marshal(position{p.started, e.input, e.path, line})
+		item.Cursor, _ = json.Marshal(position{p.started, e.input, e.place(), line})
 		if p.totalBytes > 0 {
 			item.Progress = float64(p.doneBytes+progress.bytes) / float64(p.totalBytes)
 		}
@@ -87,7 +87,7 @@ func (p *pass) readEntry(e entry, afterLine int) error {
 		}
 		return p.emit(item)
 	}
-	opened, err := p.open(e)
+	opened, err := p.open(ctx, e)
 	if err != nil {
 		return send(0, nil, err)
 	}
@@ -107,11 +107,13 @@ type input struct {
 	size      int64
 }
 
-func (p *pass) open(e entry) (input, error) {
+func (p *pass) open(ctx context.Context, e entry) (input, error) {
 	opened := input{name: e.path, size: e.size()}
 	switch {
 	case e.err != nil:
 		return opened, e.err
+	case isURL(e.path):
+		return fetch(ctx, e.path)
 	case e.path == standardInput:
 		opened.name, opened.ReadCloser = "standard input", io.NopCloser(os.Stdin)
 		if p.restarted {

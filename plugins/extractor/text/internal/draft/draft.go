@@ -3,6 +3,7 @@ package draft
 
 import (
 	"fmt"
+	"path"
 	"strings"
 	"time"
 
@@ -19,7 +20,9 @@ type Draft struct {
 	Language  string
 	Published time.Time
 	TLP       sdk.TLP
-	Children  []*sdk.Document
+	Children  []sdk.Item
+	// Created is when the file was made. It stands in for a date that the text does not state.
+	Created time.Time
 
 	// Page and OCR are copied to each block that is added.
 	Page int
@@ -38,8 +41,20 @@ type link struct {
 	page          int
 }
 
+// Child adds a document that this one holds, under its file name.
+func (d *Draft) Child(name string, content []byte, err error) {
+	if err != nil {
+		d.Children = append(d.Children, sdk.Item{Err: fmt.Errorf("%s: %w", name, err)})
+		return
+	}
+	d.Children = append(d.Children, sdk.Item{Document: &sdk.Document{ID: name, FileName: path.Base(name), Content: content}})
+}
+
 // Full reports that the text has passed the limit, so that reading on is pointless.
 func (d *Draft) Full() bool { return d.full }
+
+// IsEmpty reports that no text has been added.
+func (d *Draft) IsEmpty() bool { return len(d.blocks) == 0 }
 
 // Add appends a block, unless its text is blank.
 func (d *Draft) Add(kind sdk.BlockKind, text string) { d.add(sdk.Block{Kind: kind}, text) }

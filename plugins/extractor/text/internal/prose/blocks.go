@@ -84,7 +84,7 @@ func (p *plainReader) line(span sdk.Span) {
 		block.Kind, wasOpen = sdk.BlockListItem, false
 	case p.row(span, wasTable):
 		return
-	case !wasOpen && looksLikeHeading(line):
+	case !wasOpen && LooksLikeHeading(line):
 		block.Kind = sdk.BlockHeading
 	}
 	if wasOpen {
@@ -120,7 +120,8 @@ func startsWithBullet(line string) bool {
 
 var notInHeading = [256]bool{'.': true, '\\': true, '[': true, '@': true, '=': true, ':': true, '{': true, ';': true}
 
-func looksLikeHeading(line string) bool {
+// LooksLikeHeading reports whether a line that stands alone, and is not empty, reads as a heading.
+func LooksLikeHeading(line string) bool {
 	if len(line) > maxHeadingLength || strings.IndexByte(".,;", line[len(line)-1]) >= 0 {
 		return false
 	}
