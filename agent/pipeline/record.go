@@ -11,6 +11,7 @@ import (
 
 	"github.com/assay-cti/assay/agent/config"
 	"github.com/assay-cti/assay/agent/store"
+	"github.com/assay-cti/assay/agent/suggest"
 	"github.com/assay-cti/assay/sdk"
 )
 
@@ -72,7 +73,7 @@ func newRecord(document *sdk.Document) *record {
 	case len(document.Text) > sdk.MaxTextBytes:
 		r.refuse(errTooMuchText)
 	case document.Kind != "" && !slices.Contains(sdk.DocumentKinds, document.Kind):
-		r.refuse(fmt.Errorf("the kind %q is not one of %v", document.Kind, sdk.DocumentKinds))
+		r.refuse(fmt.Errorf("there is no kind %.40q: %s", document.Kind, suggest.Hint(document.Kind, sdk.DocumentKinds)))
 	}
 	return r
 }

@@ -14,6 +14,7 @@ func Hint(given string, known []string) string {
 	if len(known) == 0 {
 		return "there is none"
 	}
+	given = given[:min(len(given), 100)] // it may come from a document
 	distance := func(name string) int { return levenshtein.Distance(strings.ToLower(given), name, nil) }
 	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
 	if distance(nearest) <= max(2, len(given)/3) {

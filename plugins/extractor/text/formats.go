@@ -1,11 +1,9 @@
 package text
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"mime"
 	"path"
 	"slices"
 	"strings"
@@ -14,7 +12,6 @@ import (
 	"github.com/gabriel-vasile/mimetype"
 	"golang.org/x/net/html/charset"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/assay-cti/assay/plugins/extractor/text/internal/container"
 	"github.com/assay-cti/assay/plugins/extractor/text/internal/draft"
@@ -51,7 +48,7 @@ func (e *Extractor) read(ctx context.Context, d *draft.Draft, document *sdk.Docu
 	case detected.Is("text/rtf"):
 		err = errors.New("it is RTF, which assay does not read: save it as DOCX or PDF")
 	case descendsFrom(detected, "text/plain") || isText(content): // prose can start like a program, with "MZ"
-		return e.readText(ctx, d, document, detected)
+		return e.readText(ctx, d, document)
 	case slices.ContainsFunc(imageTypes, func(imageType string) bool { return descendsFrom(detected, imageType) }):
 		err = e.readImage(ctx, d, content, detected.Is("image/tiff"))
 	default:
@@ -73,7 +70,20 @@ func descendsFrom(detected *mimetype.MIME, mediaType string) bool {
 	return detected != nil && (detected.Is(mediaType) || descendsFrom(detected.Parent(), mediaType))
 }
 
-func isText(content []byte) bool { return bytes.IndexByte(content, 0) < 0 && utf8.Valid(content) }
+// isText allows for the stray control characters of logs and pasted strings.
+func isText(content []byte) bool {
+	return utf8.Valid(content) && !isBinary(string(content[:min(len(content), sniffBytes)]))
+}
+
+func isBinary(opening string) bool {
+	controls := 0
+	for _, c := range []byte(opening) {
+		if c < '\t' || c > '\r' && c < ' ' && c != '\x1b' {
+			controls++
+		}
+	}
+	return controls > 1+len(opening)/50
+}
 
 func (e *Extractor) readImage(ctx context.Context, d *draft.Draft, content []byte, isTIFF bool) error {
 	picture, err := ocr.Decode(content)
@@ -92,25 +102,25 @@ func (e *Extractor) readImage(ctx context.Context, d *draft.Draft, content []byt
 	return batch.AddTo(d)
 }
 
-// decode uses the byte-order mark, or else the charset that the source declared, or else the one that the detector names.
-func decode(content []byte, declared, detected string) (string, error) {
-	encoding := unicode.UTF8
-	for _, mediaType := range []string{detected, declared} {
-		_, parameters, _ := mime.ParseMediaType(mediaType)
-		if named, _ := charset.Lookup(parameters["charset"]); named != nil {
-			encoding = named
-		}
+// decode reads bytes as a browser does. That looks at only the first kilobyte, and so would take UTF-8 that starts as ASCII for Windows-1252.
+func decode(content []byte, mediaType string) (string, error) {
+	if label := markup.DeclaredXMLCharset(content); label != "" && !utf8.Valid(content) {
+		mediaType = "text/xml; charset=" + label
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), content)
-	return strings.ReplaceAll(strings.ReplaceAll(string(decoded), "\r\n", "\n"), "\r", "\n"), err
+	encoding, _, declared := charset.DetermineEncoding(content, mediaType)
+	if !declared && utf8.Valid(content) {
+		encoding = unicode.UTF8
+	}
+	decoded, err := encoding.NewDecoder().Bytes(content)
+	return strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(string(decoded), "\uFEFF"), "\r\n", "\n"), "\r", "\n"), err
 }
 
-func (e *Extractor) readText(ctx context.Context, d *draft.Draft, document *sdk.Document, detected *mimetype.MIME) (string, []sdk.Block, error) {
-	source, err := decode(document.Content, document.MediaType, detected.String())
+func (e *Extractor) readText(ctx context.Context, d *draft.Draft, document *sdk.Document) (string, []sdk.Block, error) {
+	source, err := decode(document.Content, document.MediaType)
 	if err != nil {
 		return "", nil, err
 	}
-	if strings.Contains(source[:min(len(source), 64)], "\x00") {
+	if isBinary(source[:min(len(source), sniffBytes)]) {
 		return "", nil, errors.New("it is a binary file, not a format that assay reads")
 	}
 	switch textFormat(source, strings.ToLower(path.Ext(document.FileName)), document.MediaType) {

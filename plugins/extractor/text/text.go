@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gabriel-vasile/mimetype"
-
 	"github.com/assay-cti/assay/plugins/extractor/text/internal/draft"
 	"github.com/assay-cti/assay/plugins/extractor/text/internal/ocr"
 	"github.com/assay-cti/assay/plugins/extractor/text/internal/prose"
@@ -44,7 +42,6 @@ func (*Extractor) Describe() sdk.Spec {
 // Configure implements [sdk.Plugin].
 func (e *Extractor) Configure(_ context.Context, setup sdk.Setup) error {
 	e.ocr, e.unwanted = ocr.New(e.OCR, e.OCRLanguages), setup.Unwanted
-	mimetype.SetLimit(0) // the first byte outside ASCII can come anywhere
 	return nil
 }
 

@@ -2,11 +2,11 @@
 package dates
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
 
-// layouts holds only forms that cannot be misread: 01/02/2024 is not among them.
 var layouts = []string{
 	time.RFC3339, time.DateOnly, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700", "2006-01-02T15:04Z07:00", "2006-01-02T15:04",
 	time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04:05 Z0700", "2006-01-02 15:04:05 MST", "2006-01-02 15:04",
@@ -16,6 +16,7 @@ var layouts = []string{
 }
 
 // Parse returns the time in UTC, and whether text is a date. A time without a zone is taken as UTC.
+// 01/02/2024, which can be read in two ways, is no date.
 func Parse(text string) (time.Time, bool) {
 	text = strings.TrimSpace(text)
 	for _, layout := range layouts {
@@ -27,7 +28,18 @@ func Parse(text string) (time.Time, bool) {
 			return parsed.UTC(), true
 		}
 	}
-	return time.Time{}, false
+	if len(text) > len("31/12/2006") {
+		return time.Time{}, false
+	}
+	if dotted, err := time.Parse("2.1.2006", text); err == nil {
+		return dotted, true
+	}
+	dayFirst, dayErr := time.Parse("2/1/2006", text)
+	monthFirst, monthErr := time.Parse("1/2/2006", text)
+	if dayErr == nil && monthErr == nil && !dayFirst.Equal(monthFirst) {
+		return time.Time{}, false
+	}
+	return cmp.Or(dayFirst, monthFirst), dayErr == nil || monthErr == nil
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -197,7 +197,7 @@ func (s *scanner) wrappedHash(start, end int) (string, int) {
 	if pieceStart == 0 {
 		return "", 0
 	}
-	label, inDump := s.labelOf(start), start == s.hashes.dumpNext
+	label, inDump := s.labelOf(start), start > 0 && start == s.hashes.dumpNext
 	if hashType(len(first)) == "" && pieceEnd-pieceStart == len(first) {
 		s.hashes.dumpNext = pieceStart
 	}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/net/idna"
 	"golang.org/x/net/publicsuffix"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/assay-cti/assay/sdk"
 )
@@ -164,7 +165,7 @@ func canonicalHost(name string) string {
 	}
 	if kinds&nonASCII != 0 {
 		var err error
-		if name, err = idna.Punycode.ToASCII(name); err != nil {
+		if name, err = idna.Punycode.ToASCII(norm.NFKC.String(name)); err != nil {
 			return ""
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/assay-cti/assay/sdk"
 )
 
@@ -125,7 +127,7 @@ func (s *scanner) urlHost(start int) (host sdk.Link, written string, end int) {
 		return addressLink(address), name[:length], start + length
 	}
 	if domain, end := s.host(start, start+len(name)); domain != "" {
-		return sdk.Link{Type: sdk.TypeDomain, Value: domain}, strings.ToLower(s.text[start:end]), end
+		return sdk.Link{Type: sdk.TypeDomain, Value: domain}, norm.NFC.String(strings.ToLower(s.text[start:end])), end
 	}
 	// A number, or a local name with a path or port, is a host as well. Anything else is a placeholder or cut short.
 	end = start + len(name)
@@ -146,7 +148,7 @@ func (s *scanner) hostOrURL(host sdk.Link, start, hostEnd int) {
 		}
 		return
 	}
-	s.foundURL(s.match(sdk.TypeURL, strings.ToLower(s.text[start:hostEnd])+rest, start, end), host, start, hostEnd, end)
+	s.foundURL(s.match(sdk.TypeURL, norm.NFC.String(strings.ToLower(s.text[start:hostEnd]))+rest, start, end), host, start, hostEnd, end)
 }
 
 // isAlternative tells "a.com/b.com" and "192.0.2.1:53/udp" from a host with a path.

@@ -33,12 +33,23 @@ type report struct {
 	defangs bool
 	// places has an entry for each block.
 	places []place
+	// introductions maps an item of a list to the text before the list.
+	introductions map[int]sdk.Span
 	// hashed holds the blocks and table rows that have a file's hash.
 	hashed map[[2]int]bool
 }
 
 func newReport(document *sdk.Document) *report {
 	r := &report{Document: document, places: placesOf(document), hashed: map[[2]int]bool{}}
+	r.introductions = map[int]sdk.Span{}
+	var introduction sdk.Span
+	for i, block := range document.Blocks {
+		if block.Kind == sdk.BlockListItem {
+			r.introductions[i] = introduction
+		} else {
+			introduction = block.Span
+		}
+	}
 	if address, err := url.Parse(document.URL); err == nil {
 		r.publisher = registeredDomain(strings.ToLower(address.Hostname()))
 	}
@@ -156,13 +167,16 @@ func (r *report) isMarkdownLink(offset int) bool {
 	return strings.HasSuffix(strings.TrimSuffix(strings.TrimSuffix(before, "https://"), "http://"), "](")
 }
 
-// wordsBefore returns the lower-case text that leads up to each mention, within its block.
+// wordsBefore returns the lower-case text that leads up to each mention, in its block or at the head of its list.
 func (c candidate) wordsBefore() []string {
 	const reach = 120
 	leads := make([]string, 0, len(c.Evidence))
 	for _, evidence := range c.Evidence {
 		if i := c.report.BlockAt(evidence.Start); i < len(c.report.Blocks) {
 			block := c.report.Blocks[i]
+			if introduction := c.report.introductions[i]; introduction.End > 0 {
+				leads = append(leads, strings.ToLower(c.report.Text[max(introduction.Start, introduction.End-reach):introduction.End]))
+			}
 			leads = append(leads, strings.ToLower(block.Label+" "+c.report.Text[min(max(block.Start, evidence.Start-reach), evidence.Start):evidence.Start]))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/goccy/go-json/jsontext"
 	"github.com/goccy/go-json/v2"
@@ -20,7 +21,7 @@ var observableNamespace = uuid.MustParse("00abedb4-aa42-466c-9c01-fed23315a9b7")
 type observation struct {
 	pattern     string
 	openCTIType string
-	// objects ends with the observable itself. It is empty for a type that STIX 2.1 has no object for.
+	// objects ends with the observable itself. It is empty for a value that STIX 2.1 has no valid object for.
 	objects []*object
 }
 
@@ -45,7 +46,11 @@ func observe(finding sdk.Finding) (observation, bool) {
 		}
 		return observed, true
 	case sdk.TypeDomain:
-		return byValue("domain-name", "Domain-Name")
+		observed, _ := byValue("domain-name", "Domain-Name")
+		if !isHostName(value) {
+			observed.objects = nil
+		}
+		return observed, true
 	case sdk.TypeEmail:
 		return byValue("email-addr", "Email-Addr")
 	case sdk.TypeMAC:
@@ -80,6 +85,12 @@ func observe(finding sdk.Finding) (observation, bool) {
 		property = quoted(name)
 	}
 	return observation{pattern("file:hashes."+property, value), "StixFile", observables(&object{Type: "file", Hashes: map[string]string{name: value}})}, isHash
+}
+
+// isHostName reports whether the schema takes a name. DNS also allows those with an underscore, a doubled hyphen or an emoji.
+func isHostName(name string) bool {
+	letters, err := idna.Registration.ToUnicode(name)
+	return err == nil && !strings.ContainsFunc(letters, unicode.IsSymbol)
 }
 
 // observeURL gives a URL without a scheme both of the web's, since a STIX URL must have one.

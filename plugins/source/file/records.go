@@ -110,8 +110,8 @@ func isRecord(object []byte) bool {
 	return titled && !foreign
 }
 
-// startsWithRecordLine recognises JSON Lines that has no telling name, as on standard input.
-func startsWithRecordLine(reader *bufio.Reader) bool {
+// holdsRecordLines recognises JSON Lines, also without a telling name, as on standard input.
+func holdsRecordLines(reader *bufio.Reader, namedSo bool) bool {
 	// Waiting for more than a line would stall a pipe that is fed slowly.
 	var start []byte
 	for more := true; more && !bytes.Contains(bytes.TrimLeft(start, "\r\n"), []byte("\n")); {
@@ -121,6 +121,10 @@ func startsWithRecordLine(reader *bufio.Reader) bool {
 	}
 	text, _ := io.ReadAll(decoded(bytes.NewReader(start)))
 	line, _, whole := bytes.Cut(bytes.TrimSpace(text), []byte("\n"))
+	if namedSo {
+		isList := bytes.HasPrefix(line, []byte("[")) && (len(bytes.TrimSpace(line)) == 1 || isRecord(line[1:]))
+		return !isList && string(bytes.TrimSpace(line)) != "{"
+	}
 	return isRecord(line) && (!whole || bytes.HasSuffix(bytes.TrimSpace(line), []byte("}")))
 }
 

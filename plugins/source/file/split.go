@@ -36,7 +36,7 @@ func split(raw io.Reader, in input, afterLine int, send sender) error {
 			in.fileName = in.fileName[:len(in.fileName)-len(".gz")]
 		}
 	}
-	if extension := strings.ToLower(filepath.Ext(in.fileName)); extension == ".jsonl" || extension == ".ndjson" || startsWithRecordLine(reader) {
+	if extension := strings.ToLower(filepath.Ext(in.fileName)); holdsRecordLines(reader, extension == ".jsonl" || extension == ".ndjson") {
 		return splitLines(bufio.NewReaderSize(decoded(reader), bufferBytes), afterLine, send)
 	}
 	if in.size > sdk.MaxContentBytes {
@@ -85,7 +85,7 @@ func splitLines(reader *bufio.Reader, afterLine int, send sender) error {
 		var readErr error
 		line, readErr = readLine(reader, line[:0])
 		var err error
-		switch content := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); { // joined files have a mark each
+		switch content := bytes.Trim(line, "\uFEFF \t\r\n,"); { // joined files have a byte-order mark each
 		case readErr != nil && !errors.Is(readErr, io.EOF):
 			return send(0, nil, fmt.Errorf("line %d: %w", number, describeDamage(readErr)))
 		case len(content) == 0:
@@ -111,12 +111,22 @@ func splitLines(reader *bufio.Reader, afterLine int, send sender) error {
 // readLine appends the next line. Past the size limit it reads on to the line's end, but keeps no more.
 func readLine(reader *bufio.Reader, line []byte) ([]byte, error) {
 	for {
-		piece, err := reader.ReadSlice('\n')
+		if _, err := reader.Peek(1); err != nil {
+			return line, err
+		}
+		piece, _ := reader.Peek(reader.Buffered())
+		end := bytes.IndexByte(piece, '\n')
+		if end >= 0 {
+			piece = piece[:end+1]
+		}
+		if carriage := bytes.Index(piece, []byte("\r{")); carriage >= 0 { // a line end of the old Mac kind
+			piece, end = piece[:carriage+1], carriage
+		}
 		if len(line) <= sdk.MaxContentBytes {
 			line = append(line, piece...)
 		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return line, err
+		if _, _ = reader.Discard(len(piece)); end >= 0 {
+			return line, nil
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"bytes"
 	"encoding/xml"
 	"io"
 	"strings"
@@ -14,6 +15,16 @@ func NewXMLDecoder(source string) *xml.Decoder {
 	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
 	decoder.CharsetReader = func(_ string, decoded io.Reader) (io.Reader, error) { return decoded, nil }
 	return decoder
+}
+
+// DeclaredXMLCharset returns the charset that an XML declaration names, if the content starts with one.
+func DeclaredXMLCharset(content []byte) (label string) {
+	if bytes.HasPrefix(content, []byte("<?xml")) {
+		decoder := xml.NewDecoder(bytes.NewReader(content))
+		decoder.CharsetReader = func(named string, rest io.Reader) (io.Reader, error) { label = named; return rest, nil }
+		_, _ = decoder.RawToken()
+	}
+	return label
 }
 
 // XML reads any XML as values under the names of their elements and attributes. From where it stops being XML, the rest is returned.

@@ -2,6 +2,7 @@ package pdf
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 )
@@ -57,6 +58,20 @@ func sortByLines(runs []*run) []*run {
 		start = end
 	}
 	return runs
+}
+
+// joinLines puts together the pieces of a line that were drawn at different times, as links often are.
+func joinLines(runs []*run) []*run {
+	var lines []*run
+	for _, r := range sortByLines(runs) {
+		last := len(lines) - 1
+		if last >= 0 && lines[last].down(r.box) > r.height()/2 && math.Abs(r.left-lines[last].right) < 0.45*r.size && len(lines[last].text) < 1000 {
+			lines[last] = lines[last].joined(r)
+		} else {
+			lines = append(lines, r)
+		}
+	}
+	return lines
 }
 
 func extent(runs []*run) box {

@@ -31,7 +31,7 @@ func layOut(d *draft.Draft, pages []*page) {
 			d.Link(l.target, p.label(l))
 		}
 		var onPage []row
-		for _, region := range regions(p.runs, 0) {
+		for _, region := range regions(joinLines(p.runs), 0) {
 			onPage = append(onPage, groupRows(p.number, stackUp(region))...)
 		}
 		if len(rows) > 0 && len(onPage) > 0 && carryOver(rows[len(rows)-1], onPage[0]) {

@@ -111,7 +111,7 @@ func chooseTitle(stated string, first *page) string {
 	if len(lines) > 5 || largest < 1.15*bodySize([]*page{first}) && len(first.runs) > 8 {
 		return ""
 	}
-	return strings.Join(lines, " ")
+	return strings.ReplaceAll(strings.ReplaceAll(strings.Join(lines, "\n"), "-\n", "-"), "\n", " ")
 }
 
 func isTitleLike(r *run) bool {

@@ -33,10 +33,19 @@ type run struct {
 	text string
 	// size is the height of a line in its font.
 	size float64
-	// order is its place in the page's drawing order, which mostly is the order of reading.
-	order int
+	// order and endOrder are the places of its first and last piece in the page's drawing order.
+	order, endOrder int
 	// spaced says that a space was drawn after it, so a word ended here.
 	spaced bool
+}
+
+// joined returns the two as one run, with a space between them unless they touch.
+func (r *run) joined(next *run) *run {
+	space := " "
+	if next.left-r.right < 0.1*r.size && !r.spaced {
+		space = ""
+	}
+	return &run{r.union(next.box), r.text + space + next.text, next.size, r.order, next.endOrder, next.spaced}
 }
 
 type page struct {
@@ -179,7 +188,7 @@ func (b *runBuilder) add(r rune, place box) {
 		}
 	}
 	if b.current == nil {
-		b.current = &run{box: place, order: len(b.page.runs)}
+		b.current = &run{box: place, order: len(b.page.runs), endOrder: len(b.page.runs)}
 	}
 	b.current.box, b.last = b.current.union(place), place
 	b.current.size += place.height()

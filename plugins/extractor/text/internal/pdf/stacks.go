@@ -43,7 +43,7 @@ func stackUp(runs []*run) []*stack {
 		bulleted := first != r.text && isBullet(first) && first != "o"
 		if isBullet(r.text) && !shared(i-1) && shared(i+1) && !shared(i+2) && runs[i+1].left-r.right < 3*r.size {
 			i++
-			r, bulleted = &run{r.union(runs[i].box), r.text + " " + runs[i].text, runs[i].size, runs[i].order, runs[i].spaced}, true
+			r, bulleted = r.joined(runs[i]), true
 		}
 		recent := stacks[max(len(stacks)-lookBack, 0):]
 		above := slices.IndexFunc(recent, func(s *stack) bool { return !bulleted && s.isContinuedBy(r, alone && s == stacks[len(stacks)-1]) })
@@ -71,7 +71,7 @@ func (s *stack) isContinuedBy(r *run, inFlow bool) bool {
 		return false
 	}
 	// The next run of a cell is drawn right after it; the next row's comes after the other cells.
-	return r.order == last.order+1 || inFlow && pitch < 1.3*last.size && r.left >= s.left-2*r.size && r.right <= s.right+4*r.size
+	return r.order == last.endOrder+1 || inFlow && pitch < 1.3*last.size && r.left >= s.left-2*r.size && r.right <= s.right+4*r.size
 }
 
 func isHex(text string) bool { return text != "" && strings.Trim(text, "0123456789abcdefABCDEF") == "" }

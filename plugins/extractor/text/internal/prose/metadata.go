@@ -15,13 +15,13 @@ const openingBytes = 1500
 
 // Title returns the heading or short line that opens the text, if more follows it.
 func Title(text string, blocks []sdk.Block) string {
-	const maxLength, maxSkipped = 160, 3
+	const maxLength, maxSkipped = 160, 5
 	for _, block := range blocks[:min(max(len(blocks)-1, 0), maxSkipped)] {
 		line := text[block.Start:block.End]
-		if len(line) > maxLength || block.Kind != sdk.BlockHeading && block.Kind != sdk.BlockParagraph {
+		if len(line) > maxLength || block.OCR && block.Page == 0 || block.Kind != sdk.BlockHeading && block.Kind != sdk.BlockParagraph {
 			break
 		}
-		if _, isDate := dates.Parse(line); isDate || len(line) < 24 && MentionsTLP(line) {
+		if _, isDate := dates.Parse(line); isDate || len(line) < 24 && MentionsTLP(line) || len(line) < 3 {
 			continue
 		}
 		if block.Kind == sdk.BlockHeading || strings.Count(line, " ") >= 2 && !strings.ContainsAny(line, "\n[\\") && !strings.HasSuffix(line, ".") {
@@ -34,7 +34,7 @@ func Title(text string, blocks []sdk.Block) string {
 
 // Date returns the date on a short line near the top, where a byline stands. Dates inside sentences tell of events.
 func Date(text string, blocks []sdk.Block) time.Time {
-	const maxLineLength = 90
+	const maxLineLength = 100
 	for _, block := range blocks {
 		if block.Start > openingBytes {
 			break
@@ -57,11 +57,13 @@ var ordinals = strings.NewReplacer("st,", ",", "nd,", ",", "rd,", ",", "th,", ",
 
 func bylineDate(line string) (time.Time, bool) {
 	words := strings.Fields(line)
-	lower := strings.ToLower(line)
-	isByline := containsAny(lower, "publish", "posted", "date", "released", "issued", "by ", "|", "•", "·") && !containsAny(lower, "updated", "revised")
+	isByline := containsAny(strings.ToLower(line), "publish", "posted", "date", "released", "issued", "by ", "|", "•", "·")
 	for i, word := range words {
+		if hasAnyPrefix(strings.ToLower(word), "updated", "revised", "modified") {
+			break
+		}
 		year := strings.TrimRight(word, ",.):")
-		if len(year) < 4 || !strings.HasPrefix(year, "20") && !strings.HasPrefix(year, "19") {
+		if len(year) < 4 || !hasAnyPrefix(year, "19", "20") {
 			continue
 		}
 		first := i
@@ -77,6 +79,10 @@ func bylineDate(line string) (time.Time, bool) {
 		}
 	}
 	return time.Time{}, false
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // advisoryLabels open the lines of an advisory's or exploit post's header.

@@ -1,0 +1,2 @@
+// Package integration tests and benchmarks the real binary, as users run it.
+package integration
