@@ -122,6 +122,8 @@ func (s *scanner) isVersion(address netip.Addr, start, end int) bool {
 	modest := octets[0] < small && octets[1] < small
 	previous, previousStart := s.previousWord(start)
 	switch nearest := s.cueBefore(start, 1); {
+	case s.opensRange(end) || strings.HasSuffix(strings.TrimSuffix(s.behind(start, 3), " "), "§"):
+		return true
 	case nearest == cueHost:
 		return false
 	case nearest == cueVersion && (modest || len(previous) == 1 || hasPrefixFold(previous, "ver") || hasSuffixFold(previous, "version")):
@@ -135,12 +137,6 @@ func (s *scanner) isVersion(address netip.Addr, start, end int) bool {
 	case !modest:
 		return false
 	}
-	after := strings.ToLower(s.ahead(end, 16))
-	for _, phrase := range [...]string{" and earlier", " and later", " and prior", " and below", " and above", " or later", " or earlier"} {
-		if strings.HasPrefix(after, phrase) {
-			return true
-		}
-	}
 	if nearest := s.cueBefore(start, 4); nearest == cueVersion || nearest == cueHost {
 		return nearest == cueVersion
 	}
@@ -150,6 +146,16 @@ func (s *scanner) isVersion(address netip.Addr, start, end int) bool {
 	afterProduct := previous != "" && s.at(start-1) == ' ' && s.is(start-2, alphanumeric) && s.is(previousStart, upper) && len(previous) > 3
 	heading := s.lineBefore(start, 1) == "" && s.at(end) == ' ' && s.is(end+1, upper) && max(octets[2], octets[3]) < small
 	return afterProduct && octets[2] < 100 || heading || s.cueOfColumn(start) == cueVersion
+}
+
+// opensRange recognises the words that follow the first or last of a range of versions, and not "and later moved".
+func (s *scanner) opensRange(end int) bool {
+	for _, phrase := range [...]string{" and earlier", " and prior", " and below", " and above", " or later", " or earlier", " or newer", " and later."} {
+		if strings.HasPrefix(s.text[end:], phrase) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *scanner) ipv6(start, firstEnd int) int {

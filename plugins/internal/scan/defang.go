@@ -24,7 +24,8 @@ func Defang(text string) string {
 	return schemes.Replace(safe.String())
 }
 
-var schemes = strings.NewReplacer("http://", "hxxp://", "https://", "hxxps://", "ftp://", "fxp://", "hxxp://", "hxxp://", "hxxps://", "hxxps://", "://", "[://]")
+// schemes maps the disarmed forms to themselves, so that the last pair does not catch them.
+var schemes = strings.NewReplacer("http://", "hxxp://", "https://", "hxxps://", "ftp://", "fxp://", "hxxp://", "hxxp://", "hxxps://", "hxxps://", "fxp://", "fxp://", "[://]", "[://]", "://", "[://]")
 
 // DefangValue disarms a finding's value. Its type settles what the text alone may not, such as that update.zip is a host.
 func DefangValue(findingType, value string) string {

@@ -152,9 +152,9 @@ func isListedTLD(label string) bool {
 	if len(label) < 2 || classes[label[0]]&digit != 0 {
 		return false
 	}
-	// Some countries are listed only by their second levels.
-	_, listed := publicsuffix.PublicSuffix("a.co." + strings.ToLower(label))
-	return listed
+	label = strings.ToLower(label)
+	_, listed := publicsuffix.PublicSuffix("a.a." + label)
+	return listed || label == "za" // the one that is listed only by its second levels
 }
 
 // canonicalHost returns the name in lower case and punycode, or "" if it cannot be a host on the internet.
@@ -207,7 +207,7 @@ func (s *scanner) readsAsHost(start, end int, mayBeFile bool) bool {
 	switch {
 	case hasPath && len(registered) > 1 || hasPath && len(last) == 2:
 		return true
-	case lookupFold(words().codeWords, first) && len(first) == dot || nearest == cueCode || len(registered) < 2:
+	case lookupFold(words().codeWords, first) && (len(first) == dot || lookupFold(words().codeWords, registered) || first == "self" || first == "this") || nearest == cueCode || len(registered) < 2:
 		return false
 	case kind&privateTLD != 0 || classesIn(last)&nonASCII != 0:
 		return nearest == cueHost || last == "example"

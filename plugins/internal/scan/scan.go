@@ -118,7 +118,9 @@ func (s *scanner) word(start, end int, kinds class) int {
 			return resume
 		}
 		if classes[next]&nameJoiner != 0 {
-			s.name(start)
+			if s.name(start); s.namesFrom-start > maxURLLength {
+				return s.namesFrom // filler or encoded data
+			}
 		}
 	}
 	if start >= s.addressesFrom && end-start <= 4 && kinds&notHex == 0 {

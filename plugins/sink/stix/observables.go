@@ -90,7 +90,7 @@ func observe(finding sdk.Finding) (observation, bool) {
 // isHostName reports whether the schema takes a name. DNS also allows those with an underscore, a doubled hyphen or an emoji.
 func isHostName(name string) bool {
 	letters, err := idna.Registration.ToUnicode(name)
-	return err == nil && !strings.ContainsFunc(letters, unicode.IsSymbol)
+	return err == nil && !strings.ContainsFunc(letters, func(r rune) bool { return r > unicode.MaxASCII && !unicode.IsLetter(r) })
 }
 
 // observeURL gives a URL without a scheme both of the web's, since a STIX URL must have one.

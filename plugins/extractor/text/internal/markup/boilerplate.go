@@ -93,7 +93,7 @@ func isFurniture(n *html.Node, t tally, inArticle bool) bool {
 		return true
 	case atom.Header, atom.Footer, atom.Aside:
 		if !inArticle {
-			return true
+			return !listsHosts(n)
 		}
 	case atom.Ul:
 		if t.links >= 3 && t.linkText*10 >= t.text*9 && linksStayOnSite(n) {

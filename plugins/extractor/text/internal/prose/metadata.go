@@ -39,7 +39,7 @@ func Date(text string, blocks []sdk.Block) time.Time {
 		if block.Start > openingBytes {
 			break
 		}
-		if block.Kind != sdk.BlockParagraph && block.Kind != sdk.BlockHeading {
+		if block.Kind != sdk.BlockParagraph && block.Kind != sdk.BlockHeading && (block.Row != 1 || block.Label != "") {
 			continue
 		}
 		for line := range strings.Lines(text[block.Start:min(block.End, block.Start+openingBytes)]) {

@@ -120,13 +120,14 @@ func (m mention) isClaimed() bool {
 	if stop := strings.LastIndex(sentence, ". "); stop >= 0 {
 		sentence = sentence[stop+2:]
 	}
-	subject := containsAny(sentence, "this ", "these ", "the following ", "the attached ", "herein", "below ")
-	other := containsAny(sentence, "if ", "when ", "was ", "were ", "previously", "originally", "example", " not ", "version", "explain", "describ")
+	subject := containsAny(sentence, "this ", "these ", "the following ", "the attached ", "herein", "below ", "please ") ||
+		hasAnyPrefix(strings.TrimLeft(sentence, " *(["), "treat ", "handle ", "shared ", "released ", "provided ", "distributed ", "marked ", "classified ")
+	other := containsAny(" "+sentence, " if ", " when ", "was ", "were ", "previously", "originally", "example", " not ", "version", "explain", "describ")
 	words := strings.Fields(strings.Trim(sentence, " :(*[\"“"))
 	if !subject || other || len(words) == 0 {
 		return false
 	}
-	return containsAny(" this is are as marked classified labeled labelled designated rated under at considered remains ", " "+words[len(words)-1]+" ")
+	return containsAny(" this is are as with to marked classified labeled labelled designated rated under at considered remains ", " "+words[len(words)-1]+" ")
 }
 
 // standsApart reports whether the level is a banner or a labelled value, rather than a word in a sentence.
