@@ -23,8 +23,8 @@ const (
 	exitInterrupted = 130
 )
 
-// gcPercent trades a few megabytes a process for a third less CPU time: the live heaps are tiny and the garbage is not.
-const gcPercent = 300
+// gcPercent trades a few megabytes a process for a fifth less CPU time: the live heaps are tiny and the garbage is not.
+const gcPercent = 250
 
 // app is what every command shares.
 type app struct {

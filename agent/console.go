@@ -61,7 +61,7 @@ func (c *console) say(message string) {
 
 // Failed prints an error on one line, or each of several joined errors on a line of its own.
 func (c *console) Failed(err error) {
-	if joined, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // only an outermost join is a list
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
 		for _, part := range joined.Unwrap() {
 			c.Failed(part)
 		}

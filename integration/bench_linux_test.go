@@ -78,9 +78,9 @@ func measureCall(call func()) cost {
 		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
 		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano()).Seconds()
 	}
-	before := cpu()
+	before, started := cpu(), time.Now()
 	call()
-	return cost{cpu: cpu() - before}
+	return cost{cpu() - before, time.Since(started).Seconds()}
 }
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -4,7 +4,7 @@ import "time"
 
 // A batch closes at the first of these bounds. One document may be larger than batchBytes.
 const (
-	batchCount = 256
+	batchCount = 128
 	batchBytes = 384 << 10
 	batchDelay = 20 * time.Millisecond
 )

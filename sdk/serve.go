@@ -24,10 +24,10 @@ const (
 	lifelineVariable = "ASSAY_LIFELINE"
 	// maxMessageBytes leaves room for the largest document with its text and findings.
 	maxMessageBytes = 512 << 20
-	// A fixed window of a few batches spares gRPC's probing, and bounds what a source reads ahead.
-	windowBytes = 4 * batchBytes
+	// A fixed window of two batches spares gRPC's probing, and bounds what a source reads ahead.
+	windowBytes = 2 * batchBytes
 	// A socket buffer that holds a good part of a batch saves system calls.
-	socketBufferBytes = 256 << 10
+	socketBufferBytes = 128 << 10
 )
 
 // Serve answers the agent until it stops the plugin or dies. Call it from main with one plugin, or

@@ -72,7 +72,7 @@ func (s *server) Configure(ctx context.Context, request *pb.ConfigureRequest) (*
 		return &pb.ConfigureResponse{Error: valid(blamed.Err.Error()), Setting: blamed.Setting}, nil
 	}
 	if err != nil {
-		return &pb.ConfigureResponse{Error: valid(err.Error())}, nil //nolint:nilerr // a refusal is an answer, not a failed call
+		return &pb.ConfigureResponse{Error: valid(err.Error())}, nil
 	}
 	s.chosen.Store(&plugin)
 	spec := plugin.Describe()

@@ -133,7 +133,7 @@ func (c *codec) documentFromWire(m *pb.Document) *Document {
 		Vulnerability: vulnerabilityFromWire(m.Vulnerability),
 		MediaType:     m.MediaType, FileName: m.FileName, Content: slices.Clip(m.Content),
 		Text: m.Text, Blocks: blocks, Sentences: sentences,
-		Findings: mapSlice(m.Findings, c.findingFromWire), Scores: mapSlice(m.Scores, c.scoreFromWire),
+		Findings: c.findingsFromWire(m.Findings), Scores: mapSlice(m.Scores, c.scoreFromWire),
 		Steps: mapSlice(m.Steps, func(s *pb.StepRun) StepRun {
 			return StepRun{Name: s.Name, Plugin: s.Plugin, Version: s.Version, Model: s.Model, Error: s.Error}
 		}),

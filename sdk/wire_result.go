@@ -74,8 +74,8 @@ func resultToWire(r Result) *pb.Result {
 func resultFromWire(m *pb.Result) Result {
 	c := codec{err: failureFromWire(m.Failure)}
 	r := Result{
-		Children: mapSlice(m.Children, itemFromWire), Findings: mapSlice(m.Findings, c.findingFromWire),
-		Judgments: mapSlice(m.Judgments, c.findingFromWire), Scores: mapSlice(m.Scores, c.scoreFromWire),
+		Children: mapSlice(m.Children, itemFromWire), Findings: c.findingsFromWire(m.Findings),
+		Judgments: c.findingsFromWire(m.Judgments), Scores: mapSlice(m.Scores, c.scoreFromWire),
 	}
 	if d := c.documentFromWire(m.Reading); d != nil {
 		r.Reading = &Reading{d.Text, d.Blocks, d.Sentences, d.Kind, d.Title, d.URL, d.Language, d.Published, d.TLP}
@@ -86,29 +86,53 @@ func resultFromWire(m *pb.Result) Result {
 	return r
 }
 
-// findingsToWire allocates all the messages at once, since a report has hundreds.
+// findingsToWire allocates all the messages at once, since a report has hundreds. So does findingsFromWire.
 func (c *codec) findingsToWire(findings []Finding) []*pb.Finding {
-	messages, pointers := make([]pb.Finding, len(findings)), make([]*pb.Finding, len(findings))
+	count := 0
 	for i := range findings {
-		f, m := &findings[i], &messages[i]
+		count += len(findings[i].Evidence)
+	}
+	messages, evidence := newMessages[pb.Finding](len(findings)), newMessages[pb.Evidence](count)
+	for i, m := range messages {
+		f := &findings[i]
 		m.Type, m.Value, m.Verdict, m.Confidence = valid(f.Type), valid(f.Value), pb.Verdict(f.Verdict), f.Confidence
-		m.Role, m.Reason, m.Step = valid(f.Role), valid(f.Reason), valid(f.Step)
-		m.Evidence, m.Attributes = mapSlice(f.Evidence, evidenceToWire), c.attributesToWire(f.Attributes)
+		m.Role, m.Reason, m.Step, m.Attributes = valid(f.Role), valid(f.Reason), valid(f.Step), c.attributesToWire(f.Attributes)
+		m.Evidence, evidence = evidenceToWire(f.Evidence, evidence), evidence[len(f.Evidence):]
 		m.Links = mapSlice(f.Links, func(l Link) *pb.Link {
 			return &pb.Link{Relation: valid(l.Relation), Type: valid(l.Type), Value: valid(l.Value)}
 		})
-		pointers[i] = m
+	}
+	return messages
+}
+
+func newMessages[Message any](count int) []*Message {
+	messages, pointers := make([]Message, count), make([]*Message, count)
+	for i := range messages {
+		pointers[i] = &messages[i]
 	}
 	return pointers
 }
 
-func (c *codec) findingFromWire(m *pb.Finding) Finding {
-	return Finding{
-		Type: m.Type, Value: m.Value, Verdict: c.verdictFromWire(m.Verdict), Confidence: m.Confidence,
-		Role: m.Role, Reason: m.Reason, Step: m.Step,
-		Evidence: mapSlice(m.Evidence, evidenceFromWire), Attributes: c.attributesFromWire(m.Attributes),
-		Links: mapSlice(m.Links, func(l *pb.Link) Link { return Link{l.Relation, l.Type, l.Value} }),
+func (c *codec) findingsFromWire(messages []*pb.Finding) []Finding {
+	if len(messages) == 0 {
+		return nil
 	}
+	count := 0
+	for _, m := range messages {
+		count += len(m.Evidence)
+	}
+	findings, evidence := make([]Finding, len(messages)), make([]Evidence, count)
+	for i, m := range messages {
+		f := &findings[i]
+		f.Type, f.Value, f.Verdict, f.Confidence = m.Type, m.Value, c.verdictFromWire(m.Verdict), m.Confidence
+		f.Role, f.Reason, f.Step, f.Attributes = m.Role, m.Reason, m.Step, c.attributesFromWire(m.Attributes)
+		f.Evidence, evidence = evidence[:len(m.Evidence):len(m.Evidence)], evidence[len(m.Evidence):]
+		for n, e := range m.Evidence {
+			f.Evidence[n] = evidenceFromWire(e)
+		}
+		f.Links = mapSlice(m.Links, func(l *pb.Link) Link { return Link{l.Relation, l.Type, l.Value} })
+	}
+	return findings
 }
 
 func (c *codec) verdictFromWire(verdict pb.Verdict) Verdict {
@@ -118,10 +142,13 @@ func (c *codec) verdictFromWire(verdict pb.Verdict) Verdict {
 	return Verdict(verdict)
 }
 
-func evidenceToWire(e Evidence) *pb.Evidence {
-	return &pb.Evidence{
-		Start: uint32(e.Start), End: uint32(e.End), Defanged: e.Defanged, Quote: valid(e.Quote), Page: uint32(e.Page), Ocr: e.OCR,
+// evidenceToWire fills the first of the blank messages.
+func evidenceToWire(evidence []Evidence, blank []*pb.Evidence) []*pb.Evidence {
+	for i, e := range evidence {
+		m := blank[i]
+		m.Start, m.End, m.Defanged, m.Quote, m.Page, m.Ocr = uint32(e.Start), uint32(e.End), e.Defanged, valid(e.Quote), uint32(e.Page), e.OCR
 	}
+	return blank[:len(evidence)]
 }
 
 func evidenceFromWire(m *pb.Evidence) Evidence {
@@ -133,7 +160,8 @@ func (c *codec) scoreToWire(s Score) *pb.Score {
 		Name: valid(s.Name), Subject: valid(s.Subject), Verdict: pb.Verdict(s.Verdict),
 		Attributes: c.attributesToWire(s.Attributes), Step: valid(s.Step),
 		Reasons: mapSlice(s.Reasons, func(r Reason) *pb.Reason {
-			return &pb.Reason{Text: valid(r.Text), Weight: r.Weight, Url: valid(r.URL), Evidence: mapSlice(r.Evidence, evidenceToWire)}
+			evidence := evidenceToWire(r.Evidence, newMessages[pb.Evidence](len(r.Evidence)))
+			return &pb.Reason{Text: valid(r.Text), Weight: r.Weight, Url: valid(r.URL), Evidence: evidence}
 		}),
 	}
 	if !s.Unknown {

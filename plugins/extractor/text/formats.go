@@ -132,8 +132,8 @@ func (e *Extractor) readText(ctx context.Context, d *draft.Draft, document *sdk.
 		if err = markup.Markdown(d, source); err == nil {
 			err = e.readInlinePictures(ctx, d, source)
 		}
-	case formatAsciiDoc:
-		err = markup.AsciiDoc(d, source)
+	case formatASCIIDoc:
+		err = markup.ASCIIDoc(d, source)
 	case formatDelimited:
 		err = office.Delimited(d, source)
 	case formatFeed:

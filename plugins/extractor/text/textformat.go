@@ -17,7 +17,7 @@ const (
 	formatPlain
 	formatHTML
 	formatMarkdown
-	formatAsciiDoc
+	formatASCIIDoc
 	formatDelimited
 	formatFeed
 	formatMail
@@ -68,7 +68,7 @@ func formatNamed(name string) format {
 	case ".md", ".markdown", ".mdx", "text/markdown":
 		return formatMarkdown
 	case ".adoc", ".asciidoc":
-		return formatAsciiDoc
+		return formatASCIIDoc
 	case ".csv", ".tsv", ".tab", "text/csv", "text/tab-separated-values":
 		return formatDelimited
 	case ".eml", ".mht", ".mhtml", "message/rfc822":
@@ -120,7 +120,7 @@ func guessFormat(opening string) format {
 	}
 	switch {
 	case has("\n= ", "\n== ") && has("\n----\n", "\n|===", "\n=== ", "\n* ", "\n- "):
-		return formatAsciiDoc
+		return formatASCIIDoc
 	case strings.HasPrefix(opening, "\n---\n") && has("\ntitle:"), has("\n# ", "\n## ") && has("](", "\n```", "|\n|", "\n* ", "\n- "):
 		return formatMarkdown
 	}

@@ -87,6 +87,7 @@ func clean(text string) (string, edits) {
 		}
 		if len(changes) == 0 {
 			cleaned.Grow(len(text))
+			changes = make(edits, 0, 64)
 		}
 		start := max(change.start, copied)
 		cleaned.WriteString(text[copied:start])

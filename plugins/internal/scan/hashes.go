@@ -180,7 +180,7 @@ func (s *scanner) foundHash(digits string, start, end int) int {
 	if indicatorType == sdk.TypeMD5 && (label == sdk.TypeJA3 || hasPrefixFold(s.ahead(end, 6), " (JA3)")) {
 		indicatorType = sdk.TypeJA3
 	}
-	if label == indicatorType && label == s.hashes.label {
+	if label == indicatorType && s.hashes.label != "" {
 		s.hashes.labelEnd = max(s.hashes.labelEnd, end)
 	}
 	if classesIn(digits)&upper != 0 {

@@ -110,7 +110,7 @@ func isCommandLine(lead string) bool {
 		}
 	}
 	first, _, _ := strings.Cut(lead, " ")
-	return strings.Contains(" sh bash python python3 perl del rm copy cp start type cat wscript cscript rundll32 regsvr32 powershell ", " "+first+" ")
+	return words().commands[first]
 }
 
 // HasExtension reports whether the name ends in a file extension that reports mention.
@@ -201,7 +201,7 @@ func (s *scanner) readsAsHost(start, end int, mayBeFile bool) bool {
 	case mayBeFile:
 		return hasPath || lookupFold(words().endings, registered)&safeTLD != 0 && len(registered) < dot || s.nearestCue(start, end) == cueHost
 	case kind&safeTLD != 0:
-		return !strings.EqualFold(last, "com") || hasPath || !isProgram(first)
+		return true
 	}
 	nearest := s.nearestCue(start, end)
 	switch {
@@ -211,16 +211,11 @@ func (s *scanner) readsAsHost(start, end int, mayBeFile bool) bool {
 		return false
 	case kind&privateTLD != 0 || classesIn(last)&nonASCII != 0:
 		return nearest == cueHost || last == "example"
-	case len(last) == 2 && !strings.Contains(" id is to in it at as be by do me my no am an ", " "+last+" ") || kind&commonTLD != 0:
+	case len(last) == 2 && !words().shortWords[last] || kind&commonTLD != 0:
 		return len(registered) > 2 || nearest == cueHost || len(first) < dot
 	}
 	return nearest == cueHost || strings.ContainsAny(registered, "-") || strings.HasPrefix(strings.ToLower(last), "xn--") ||
 		len(last) == 2 && (len(registered) > 5 || len(first) < dot) || s.standsAlone(start, end)
-}
-
-// isProgram knows the few DOS-style programs that Windows still ships.
-func isProgram(name string) bool {
-	return strings.Contains(" command chcp more tree mode format ", " "+strings.ToLower(name)+" ")
 }
 
 func (s *scanner) looksLikeCode(start, end int, kind ending) bool {

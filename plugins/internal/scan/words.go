@@ -35,7 +35,9 @@ type vocabulary struct {
 	endings map[string]ending
 	// codeWords start member accesses, and threatWords antivirus names.
 	codeWords, threatWords, packageRoots, products map[string]bool
-	unixRoots, schemes, hives                      map[string]string
+	// commands take a file as their argument, and shortWords are also countries' domains.
+	commands, shortWords      map[string]bool
+	unixRoots, schemes, hives map[string]string
 }
 
 // words is built on first use, since every plugin process runs this package's initialisers.
@@ -87,7 +89,9 @@ var words = sync.OnceValue(func() *vocabulary {
 		win32 win64 w32 w64 w97m x97m msil osx trojanspy trojware infostealer packed generic troj bkdr mal pua win`)
 	v.packageRoots = set(`com org net android androidx java javax sun kotlin`)
 	v.products = set(`asp.net vb.net ado.net dot.net c.net ml.net json.net paint.net node.js vue.js react.js next.js angular.js
-		express.js nuxt.js d3.js three.js electron.js socket.io`)
+		express.js nuxt.js d3.js three.js electron.js socket.io command.com chcp.com more.com tree.com mode.com format.com`)
+	v.commands = set(`sh bash python python3 perl del rm copy cp start type cat wscript cscript rundll32 regsvr32 powershell`)
+	v.shortWords = set(`id is to in it at as be by do me my no am an`)
 	v.unixRoots = pairs(`bin boot data dev etc home lib lib64 media mnt opt private proc root run sbin sdcard srv storage sys
 		system tmp usr var applications library users volumes`)
 	v.schemes = pairs(`http https ftp ftps sftp tftp ws wss tcp udp tls ssl ldap ldaps rmi dns smb ssh irc socks socks4 socks5

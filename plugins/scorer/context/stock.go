@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"crypto/sha512"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -83,6 +84,11 @@ func isStock(findingType, value string) bool {
 	return inSystemFolder || !strings.HasSuffix(last, ".exe") && !strings.HasSuffix(last, ".dll")
 }
 
+var commonProducts = []string{
+	"Mozilla", "AppleWebKit", "Chrome", "Safari", "Gecko", "Firefox", "Edg", "Edge", "OPR", "Version", "Mobile", "like",
+	"curl", "Wget", "python-requests", "Go-http-client",
+}
+
 // isBrowser reports whether a user agent names only the products that common browsers and tools do.
 func isBrowser(agent string) bool {
 	depth := 0
@@ -90,7 +96,7 @@ func isBrowser(agent string) bool {
 		inComment := depth > 0 || token[0] == '('
 		depth += strings.Count(token, "(") - strings.Count(token, ")")
 		product, _, _ := strings.Cut(token, "/")
-		if !inComment && !strings.Contains(" Mozilla AppleWebKit Chrome Safari Gecko Firefox Edg Edge OPR Version Mobile like curl Wget python-requests Go-http-client ", " "+product+" ") {
+		if !inComment && !slices.Contains(commonProducts, product) {
 			return false
 		}
 	}

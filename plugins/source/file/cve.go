@@ -54,7 +54,7 @@ type cveRating struct {
 	Score  float64 `json:"baseScore"`
 }
 
-func (r cveRecord) document() (*sdk.Document, error) {
+func (r cveRecord) vulnerability() (*sdk.Document, error) {
 	vulnerability := &sdk.Vulnerability{ID: r.Metadata.ID, Assigner: r.Metadata.Assigner}
 	document := &sdk.Document{ID: r.Metadata.ID, Kind: sdk.KindVulnerability, Title: r.Containers.CNA.Title, Vulnerability: vulnerability}
 	document.Published, _ = dates.Parse(r.Metadata.Published)

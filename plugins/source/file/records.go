@@ -44,7 +44,7 @@ func parseRecord(line []byte) (*sdk.Document, error) {
 		return nil, describeJSON(err)
 	}
 	if r.Metadata.ID != "" {
-		return r.cveRecord.document()
+		return r.vulnerability()
 	}
 	if strings.TrimSpace(r.Text) == "" && strings.TrimSpace(r.Title) == "" {
 		return nil, errors.New(`it has no "text" and no "title"`)

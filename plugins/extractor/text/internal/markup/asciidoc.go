@@ -10,8 +10,8 @@ import (
 	"github.com/assay-cti/assay/sdk"
 )
 
-// AsciiDoc reads headings, lists, listings, tables and links. It follows no include.
-func AsciiDoc(d *draft.Draft, source string) error {
+// ASCIIDoc reads headings, lists, listings, tables and links. It follows no include.
+func ASCIIDoc(d *draft.Draft, source string) error {
 	r := asciiDocReader{draft: d}
 	for source != "" && !d.Full() {
 		var line string

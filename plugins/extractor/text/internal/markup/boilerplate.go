@@ -1,6 +1,7 @@
 package markup
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -32,8 +33,7 @@ func removeBoilerplate(root *html.Node) {
 	total := count(root, tallies).text
 	var prune func(n *html.Node, inArticle bool)
 	prune = func(n *html.Node, inArticle bool) {
-		for child, next := n.FirstChild, n.FirstChild; child != nil; child = next {
-			next = child.NextSibling
+		for _, child := range slices.Collect(n.ChildNodes()) {
 			if child.Type != html.ElementNode || child.DataAtom == atom.Pre || child.DataAtom == atom.Code {
 				continue
 			}

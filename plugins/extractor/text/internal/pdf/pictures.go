@@ -185,7 +185,7 @@ func (f file) scanPage(p *page, batch *ocr.Batch) error {
 			return err
 		}
 		defer rendered.Cleanup()
-		batch.Read(rendered.Result.Image, p.number)
+		batch.Read(rendered.Result.RenderedImage, p.number)
 		return nil
 	})
 }

@@ -20,7 +20,14 @@ const (
 func Blocks(text string) []sdk.Block { return blocks(text, len(text)) }
 
 // OpeningAndTables returns only the blocks that the title, date and column headers come from, in a fraction of the time.
-func OpeningAndTables(text string) []sdk.Block { return blocks(text, 2*openingBytes) }
+func OpeningAndTables(text string) []sdk.Block {
+	if strings.IndexByte(text, '|') < 0 && strings.IndexByte(text, '\t') < 0 && len(text) > openingBytes {
+		if rest := strings.IndexByte(text[openingBytes:], '\n'); rest >= 0 && strings.TrimSpace(text[:openingBytes]) != "" {
+			text = text[:openingBytes+rest]
+		}
+	}
+	return blocks(text, openingBytes)
+}
 
 // blocks reads every line before proseEnd, and after it only those that can be part of a table.
 func blocks(text string, proseEnd int) []sdk.Block {

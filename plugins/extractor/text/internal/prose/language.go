@@ -39,23 +39,23 @@ var scripts = []struct {
 
 // Language returns the ISO 639-1 code of the text's language, or "" when its opening does not show it.
 func Language(text string) string {
-	const minVotes = 3
+	const minVotes, longestWord = 3, len("также")
 	votes := map[string]int{}
-	best := ""
+	best, lead := "", 0
 	vote := func(language string) {
-		if votes[language]++; votes[language] > votes[best] {
-			best = language
+		if votes[language]++; votes[language] > lead {
+			best, lead = language, votes[language]
 		}
 	}
 	for word := range strings.FieldsSeq(text[:min(len(text), openingBytes)]) {
-		if votes[best] >= 2*minVotes && best != "zh" {
+		if lead > minVotes && best != "zh" {
 			break
 		}
-		if language := commonWords()[word]; language != "" {
-			vote(language)
+		if len(word) <= longestWord && (word[0] < 'A' || word[0] > 'Z') && commonWords()[word] != "" {
+			vote(commonWords()[word])
 		}
 		for _, r := range word {
-			for i := 0; r > unicode.MaxLatin1 && i < len(scripts); i++ {
+			for i := 0; r > unicode.MaxLatin1 && unicode.IsLetter(r) && i < len(scripts); i++ {
 				if unicode.Is(scripts[i].table, r) {
 					vote(scripts[i].language)
 				}
@@ -63,7 +63,7 @@ func Language(text string) string {
 		}
 	}
 	switch {
-	case votes[best] < minVotes:
+	case lead < minVotes:
 		return ""
 	case best == "zh" && votes["ja"] >= minVotes:
 		return "ja"

@@ -111,7 +111,7 @@ func containsAny(text string, phrases ...string) bool {
 func (m mention) isDefined() bool {
 	following, _, _ := strings.Cut(m.following, "TLP")
 	return containsAny(strings.ToLower(following), "recipient", "disclos", "share", "sharing", "sources may", "restricted", "eyes and ears",
-		"communit", "distribut", "need-to-know", "need to know", "public", "organi", " means ")
+		"community", "distribut", "need-to-know", "need to know", "public", "organi", " means ")
 }
 
 // isClaimed recognises "This report is marked TLP:AMBER" and "This TLP:AMBER report".
