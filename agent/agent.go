@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -58,10 +59,10 @@ func Main(builtin []sdk.Plugin, defaults []byte) int {
 	switch {
 	case err == nil:
 		return 0
-	case errors.Is(err, errReported):
-		return exitFailures
 	case stop.Err() != nil:
 		return exitInterrupted
+	case errors.Is(err, errReported):
+		return exitFailures
 	}
 	a.console.Failed(err)
 	if duringRun {
@@ -74,12 +75,14 @@ func interruptions() (second, first context.Context) {
 	first, stop := context.WithCancel(context.Background())
 	second, abandon := context.WithCancel(context.Background())
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	go func() {
 		<-signals
 		stop()
 		<-signals
 		abandon()
+		time.Sleep(time.Second) // time to tidy up, unless a write to a full pipe is stuck
+		os.Exit(exitInterrupted)
 	}()
 	return second, first
 }

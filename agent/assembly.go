@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 
@@ -30,7 +32,7 @@ func (a *app) assemble(ctx context.Context, cfg *config.Config, ends []*config.B
 	blocks := slices.Concat(ends, cfg.Enabled(sdk.KindExtractor, sdk.KindScorer))
 	processes := make([]*host.Process, len(blocks))
 	err = sideBySide(blocks, func(i int, block *config.Block) (err error) {
-		processes[i], err = catalog.Prepare(ctx, block, sdk.Setup{Profile: cfg.Profile}, a.console.say)
+		processes[i], err = catalog.Prepare(ctx, block, sdk.Setup{Profile: cfg.Profile}, a.console.Notice)
 		return err
 	})
 	if err = errors.Join(err, checkDisabled(ctx, cfg, catalog)); err != nil {
@@ -91,10 +93,19 @@ func (s *assembly) processes() []*host.Process {
 }
 
 // start starts every plugin that the run is sure to need, so that a bad setting shows before anything is read.
-func (s *assembly) start(ctx context.Context) error {
+// outputs are the paths that the run writes.
+func (s *assembly) start(ctx context.Context, outputs ...string) error {
+	for _, path := range outputs {
+		if absolute, err := filepath.Abs(path); err == nil && !isStdout(path) {
+			for _, source := range s.sources {
+				source.Setup.Outputs = append(source.Setup.Outputs, absolute)
+			}
+		}
+	}
+	judged := slices.ContainsFunc(s.plan.Processes(), func(step *host.Process) bool { return slices.Contains(step.Entry.Spec.Produces, sdk.ProductVerdicts) })
 	for _, sink := range s.sinks {
-		if sink.Entry.Spec.Format == nil {
-			sink.OnStart = func(ctx context.Context, client *sdk.Client) error { return client.Connect(ctx) }
+		if !judged && !sink.Entry.Spec.Candidates {
+			s.console.Notice(fmt.Sprintf("%s takes only accepted findings, and no step that judges candidates is running", sink.Block))
 		}
 	}
 	return sideBySide(s.processes(), func(_ int, process *host.Process) error {
@@ -117,12 +128,15 @@ func (s *assembly) execute(ctx, stop context.Context, run *pipeline.Pipeline) (p
 		return counts, err
 	}
 	// When nothing but failures came in, an earlier output is worth more than an empty one.
-	nothingToShow := counts.Records == 0 && counts.Failures > 0
+	nothingToShow := counts.Whole == 0 && counts.Failures > 0
+	for _, reason := range slices.Sorted(maps.Keys(counts.Skipped)) {
+		s.console.Notice(fmt.Sprintf("skipped %s: %s", plural(counts.Skipped[reason], "document"), reason))
+	}
 	for _, sink := range run.Sinks {
 		if withheld := counts.Withheld[sink.Block.Name]; withheld > 0 {
-			s.console.say(fmt.Sprintf("%s: withheld %s marked above its max_tlp of %s", sink.Block, plural(withheld, "document"), sink.Block.MaxTLP))
+			s.console.Notice(fmt.Sprintf("%s: withheld %s marked above its max_tlp of %s", sink.Block, plural(withheld, "document"), sink.Block.MaxTLP))
 		}
-		if err == nil && sink.Destination != nil && !nothingToShow {
+		if err == nil && sink.Destination != nil && (!nothingToShow || counts.Records > 0 && isStdout(sink.Block.Path)) {
 			if err = sink.Destination.Finish(ctx); err != nil {
 				err = fmt.Errorf("%s: %w", sink.Block, err)
 			}

@@ -17,7 +17,6 @@ const (
 	// progressAfter keeps the bar away from work that is over at once.
 	progressAfter    = 500 * time.Millisecond
 	progressInterval = 100 * time.Millisecond
-	progressWidth    = 30
 )
 
 // console shares the terminal between output, messages and the progress bar.
@@ -54,7 +53,8 @@ func (c *console) Write(data []byte) (int, error) {
 	return os.Stdout.Write(data)
 }
 
-func (c *console) say(message string) {
+// Notice prints a message on one line.
+func (c *console) Notice(message string) {
 	c.clearProgress()
 	fmt.Fprintln(os.Stderr, "assay:", sdk.Printable(message))
 }
@@ -67,7 +67,7 @@ func (c *console) Failed(err error) {
 		}
 		return
 	}
-	c.say(strings.Join(strings.Fields(err.Error()), " "))
+	c.Notice(strings.Join(strings.Fields(err.Error()), " "))
 }
 
 // Progress draws the bar, or a running count when the total is unknown.
@@ -80,8 +80,9 @@ func (c *console) Progress(counts pipeline.Counts, share float64) {
 	}
 	c.nextDraw, c.barDrawn = now.Add(progressInterval), true
 	bar := ""
-	if share = min(share, 1); share > 0 {
-		filled := int(share * progressWidth)
+	columns, _, _ := term.GetSize(int(os.Stderr.Fd()))
+	if share, progressWidth := min(share, 1), min(columns-len("100%  1000000 documents  10m00s "), 30); share > 0 && progressWidth > 0 {
+		filled := int(share * float64(progressWidth))
 		bar = fmt.Sprintf("%s%s %3.0f%%  ", strings.Repeat("█", filled), strings.Repeat("░", progressWidth-filled), 100*share)
 	}
 	fmt.Fprintf(os.Stderr, "\r\x1b[K%s%s  %s", bar, plural(counts.Records+counts.Unchanged, "document"), now.Sub(c.started).Round(time.Second))

@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
 	"github.com/assay-cti/assay/agent/config"
@@ -57,7 +60,7 @@ written; 2 bad usage or configuration.`,
 	completeFlag(command, "to", a.formats())
 	completeFlag(command, "profile", profiles)
 	completeFlag(command, "kind", sdk.DocumentKinds)
-	completeFlag(command, "tlp", []string{"clear", "green", "amber", "amber+strict", "red"})
+	completeFlag(command, "tlp", sdk.TLPNames())
 	completeFlag(command, "only", a.builtinNames(func(spec sdk.Spec) bool { return spec.Kind == sdk.KindExtractor || spec.Kind == sdk.KindScorer }))
 	return command
 }
@@ -76,13 +79,22 @@ func (o enrichOptions) check(inputs []string) error {
 		return fmt.Errorf("--profile: there is no profile %q: %s", o.profile, suggest.Hint(o.profile, profiles))
 	}
 	if target, err := os.Stat(o.outputPath); err == nil && target.Mode().IsRegular() {
-		for _, input := range inputs {
-			if info, err := os.Stat(input); err == nil && os.SameFile(info, target) {
-				return fmt.Errorf("-o: %s is also an input, and would be overwritten", o.outputPath)
-			}
+		if slices.ContainsFunc(inputs, func(input string) bool { return covers(input, o.outputPath, target) }) {
+			return fmt.Errorf("-o: %s is also an input, and would be overwritten: remove it, or write elsewhere", o.outputPath)
 		}
 	}
 	return nil
+}
+
+// covers reports whether an input is the file at path, a folder above it or a glob that matches either.
+func covers(input, path string, file os.FileInfo) bool {
+	if info, err := os.Stat(input); err == nil && os.SameFile(info, file) {
+		return true
+	}
+	pattern, patternErr := filepath.Abs(input)
+	path, pathErr := filepath.Abs(path)
+	matches := func(pattern string) bool { matched, _ := doublestar.PathMatch(pattern, path); return matched }
+	return patternErr == nil && pathErr == nil && (strings.HasPrefix(path, pattern+string(filepath.Separator)) || matches(pattern) || matches(filepath.Join(pattern, "**")))
 }
 
 // sinkBlock returns the configured block that has the format's name, or one with default settings.
@@ -125,10 +137,10 @@ func (a *app) enrich(ctx context.Context, inputs []string, options enrichOptions
 		return fmt.Errorf("--to: %s delivers by itself and writes no output: use it with 'assay run'", sink.Block)
 	}
 	source.TLP, source.DocumentKind = marking, options.kind
-	sink.Block.All = sink.Block.All || options.all
+	sink.Block.All, sink.Block.Path = sink.Block.All || options.all, options.outputPath
 
 	defer built.stop(ctx) //nolint:errcheck // execute reports this, unless an earlier error matters more
-	if err := built.start(ctx); err != nil {
+	if err := built.start(ctx, options.outputPath, cfg.StateDir); err != nil {
 		return err
 	}
 	run := &pipeline.Pipeline{}
@@ -150,7 +162,10 @@ func (a *app) enrich(ctx context.Context, inputs []string, options enrichOptions
 	}
 	defer destination.Discard()
 	run.Sinks = []*pipeline.Sink{{Process: sink, Destination: destination}}
-	_, err = built.execute(ctx, ctx, run)
+	counts, err := built.execute(ctx, ctx, run)
+	if err == nil && counts.Records == 0 {
+		a.console.Notice("the input holds no documents")
+	}
 	return err
 }
 

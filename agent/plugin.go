@@ -39,22 +39,37 @@ func (a *app) pluginCommand() *cobra.Command {
 	list := &cobra.Command{Use: "list", Short: "List the built-in plugins and those in the plugin folder", Args: cobra.NoArgs, RunE: withCatalog(a.listPlugins)}
 	show := &cobra.Command{
 		Use: "show NAME", Short: "Describe a plugin and its settings", Example: "  assay plugin show stix",
-		Args: cobra.ExactArgs(1), ValidArgsFunction: names, RunE: withCatalog(a.showPlugin),
+		Args: usage(cobra.ExactArgs(1)), ValidArgsFunction: names, RunE: withCatalog(a.showPlugin),
 	}
 	run := &cobra.Command{
 		Use: "run [-c FILE] NAME COMMAND [ARGUMENT...]", Short: "Run one of a plugin's own commands",
-		Args: cobra.MinimumNArgs(2), ValidArgsFunction: names, RunE: withCatalog(a.runPlugin),
+		Args: usage(cobra.MinimumNArgs(2)), ValidArgsFunction: names, RunE: withCatalog(a.runPlugin),
 	}
 	run.Flags().SetInterspersed(false) // later flags are the plugin's
 	parent := &cobra.Command{
-		Use: "plugin", Short: "List, describe and run plugins", Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return command.Help() },
+		Use: "plugin", Short: "List, describe and run plugins",
+		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("there is no command 'plugin %s': %s", args[0], suggest.Hint(args[0], []string{"list", "show", "run"}))
+			}
+			return command.Help()
+		},
 	}
 	for _, command := range []*cobra.Command{list, show, run} {
 		configFlag(command, &configPath, "take the plugin folder and settings from this `file`")
 		parent.AddCommand(command)
 	}
 	return parent
+}
+
+// usage words a wrong number of arguments as the command's form.
+func usage(check cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		if check(command, args) != nil {
+			return errors.New("usage: " + command.UseLine())
+		}
+		return nil
+	}
 }
 
 func (a *app) builtinNames(keep func(sdk.Spec) bool) []string {
@@ -159,7 +174,7 @@ func (a *app) runPlugin(cfg *config.Config, catalog *host.Catalog, args []string
 }
 
 func (a *app) runPluginCommand(cfg *config.Config, catalog *host.Catalog, block *config.Block, name string, args []string) error {
-	process, err := catalog.Prepare(a.stop, block, sdk.Setup{Profile: cfg.Profile}, a.console.say)
+	process, err := catalog.Prepare(a.stop, block, sdk.Setup{Profile: cfg.Profile}, a.console.Notice)
 	if err == nil {
 		err = process.Start(a.stop)
 	}

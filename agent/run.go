@@ -49,7 +49,10 @@ func (a *app) validateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			err = sideBySide(built.processes(), func(_ int, process *host.Process) error { return process.Start(a.stop) })
+			err = sideBySide(built.processes(), func(_ int, process *host.Process) error {
+				process.Offline = true
+				return process.Start(a.stop)
+			})
 			if err = errors.Join(err, built.stop(a.stop)); err != nil {
 				return err
 			}
@@ -64,6 +67,9 @@ func (a *app) validateCommand() *cobra.Command {
 }
 
 func (a *app) assembleFile(ctx context.Context, path string) (*config.Config, *assembly, error) {
+	if path == "" {
+		return nil, nil, errors.New("-c needs the name of a file")
+	}
 	cfg, err := config.Load(a.defaults, path)
 	if err != nil {
 		return nil, nil, err
@@ -99,12 +105,19 @@ func (a *app) run(ctx context.Context, configPath string, once bool) error {
 	if len(built.sources) == 0 {
 		return fmt.Errorf(`%s has no source: add one, such as source "file" { paths = ["inbox"] }`, configPath)
 	}
+	if len(built.sinks) == 0 {
+		return fmt.Errorf(`%s has no sink: add one, such as sink "json" { path = "records.jsonl" }`, configPath)
+	}
+	outputs := []string{cmp.Or(cfg.StateDir, filepath.Join(filepath.Dir(configPath), "state"))}
+	for _, sink := range built.sinks {
+		outputs = append(outputs, sink.Block.Path)
+	}
 	defer built.stop(ctx) //nolint:errcheck // execute reports this, unless an earlier error matters more
-	if err := built.start(a.stop); err != nil {
+	if err := built.start(a.stop, outputs...); err != nil {
 		return err
 	}
 	run := &pipeline.Pipeline{Resume: true, Follow: !once}
-	if run.Store, err = store.Open(ctx, cmp.Or(cfg.StateDir, filepath.Join(filepath.Dir(configPath), "state"))); err != nil {
+	if run.Store, err = store.Open(ctx, outputs[0]); err != nil {
 		return err
 	}
 	defer run.Store.Close()
@@ -121,12 +134,16 @@ func (a *app) run(ctx context.Context, configPath string, once bool) error {
 	a.console.showProgress = a.console.showProgress && once
 	counts, err := built.execute(ctx, a.stop, run)
 	if err == nil || errors.Is(err, errReported) {
-		a.console.say(fmt.Sprintf("%s enriched, %d unchanged, %s", plural(counts.Records, "document"), counts.Unchanged, plural(counts.Failures, "failure")))
+		a.console.Notice(fmt.Sprintf("%s enriched, %d unchanged, %s", plural(counts.Records, "document"), counts.Unchanged, plural(counts.Failures, "failure")))
 	}
-	if errors.Is(err, errReported) && !once && a.stop.Err() != nil {
-		return nil // a service that was asked to stop has not failed
+	switch {
+	case a.stop.Err() == nil || err != nil && !errors.Is(err, errReported):
+		return err
+	case once:
+		a.console.Notice("interrupted: the next run goes on from here")
+		return a.stop.Err()
 	}
-	return err
+	return nil // a service that was asked to stop has not failed
 }
 
 // runDestination returns nil for a file that has to be written whole.
@@ -138,8 +155,11 @@ func (a *app) runDestination(sink *host.Process) (output.Destination, error) {
 	case isStdout(path) || output.IsFolder(path):
 		return a.enrichDestination(sink, path)
 	case !format.Appendable:
-		return nil, nil
+		trial, err := output.Replace(path)
+		if err == nil {
+			trial.Discard()
+		}
+		return nil, err
 	}
-	target, continued, err := output.Append(path)
-	return output.NewStream(sink, target, sdk.Output{Continued: continued}), err
+	return output.NewLog(sink, path)
 }

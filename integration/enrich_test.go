@@ -104,6 +104,9 @@ func TestBadUsage(t *testing.T) {
 		"enrich a.txt --tlp purple":   "not a TLP marking",
 		"enrich a.txt --profile deep": `no enabled step has a "deep" profile`,
 		"enrich a.txt -o a.txt":       "also an input",
+		"enrich . -o a.txt":           "also an input",
+		"enrich *.txt -o a.txt":       "also an input",
+		"enrich a.txt -o ./":          "a place that this run writes to",
 		"enrich a.txt --nope":         "unknown flag",
 		"enrich a.txt -c gone.hcl":    "gone.hcl",
 		"run":                         "config",
@@ -152,13 +155,13 @@ func TestOutputFileIsWholeOrUntouched(t *testing.T) {
 }
 
 func TestTextStaysText(t *testing.T) {
-	d := newDesk(t, "in.jsonl", `{"id": "=1+1", "title": "@SUM(A1);=2 \u001b[2J\u202e see http://evil-host.com/", "text": "Mutex named \"-2+3|cmd\" at hxxp://evil-host[.]com/a"}`)
+	d := newDesk(t, "in.jsonl", `{"id": "=1+1", "title": "@SUM(A1);=N(2) \u001b[2J\u202e see http://evil-host.com/", "text": "Mutex named \"-2+3|cmd\" at hxxp://evil-host[.]com/a"}`)
 	table := d.run(0, "enrich", "in.jsonl", "--to", "table").stdout
 	contains(t, table, "hxxp://evil-host[.]com/a")
 	lacks(t, table, "\x1b", "\u202e", "evil-host.com", "http:")
 
 	rows := must(csv.NewReader(strings.NewReader(d.run(0, "enrich", "in.jsonl", "--to", "csv").stdout)).ReadAll())
-	equal(t, rows[1][:6], []string{"'=1+1", "'@SUM(A1);'=2 \ufffd[2J\ufffd see http://evil-host.com/", "", "clear", "mutex", "'-2+3|cmd"})
+	equal(t, rows[1][:6], []string{"'=1+1", "'@SUM(A1);'=N(2) \ufffd[2J\ufffd see http://evil-host.com/", "", "clear", "mutex", "'-2+3|cmd"})
 }
 
 func TestUsersLists(t *testing.T) {

@@ -54,13 +54,27 @@ func TestPDFListsAndSidewaysPages(t *testing.T) {
 	equal(t, len(r.finding(t, "9b7757bdf77e2601b0cb3c2e532f40cc").Evidence), 2)
 }
 
+func TestPDFCellsThatCutValuesAndCellsThatDoNot(t *testing.T) {
+	narrow := at(50, 200, "update.cdn-cloud.info", "rmation-sync.net") + at(250, 200, "C2") + at(50, 240, "d0e1f2a3b4c5d6e7f8a9b", "0.trycloudflare.com") + at(250, 240, "C2") +
+		at(50, 280, "hxxp://45.61.136[.]14", "4:8080/gate/index.php", "?id=7") + at(250, 280, "C2")
+	roomy := at(50, 200, "hxxp://evil-cdn[.]top/gate.php", "N/A") + at(400, 200, "Up") + at(50, 240, "hxxp://evil-cdn[.]top/load.php", "2026-03-01") + at(400, 240, "Down")
+	form := "/Annots[<</Subtype/Widget/Rect[0 0 9 9]/FT/Tx/V(TLP:RED form-host[.]com)>>]"
+	r := newDesk(t, "a.pdf", pdfOf("", pdfPage{content: narrow}, pdfPage{content: roomy, extra: form})).run(0, "enrich", "a.pdf", "--all").record()
+	equal(t, append(r.values("url", "domain"), r.TLP), []string{
+		"domain d0e1f2a3b4c5d6e7f8a9b0.trycloudflare.com", "domain evil-cdn.top", "domain form-host.com", "domain update.cdn-cloud.information-sync.net",
+		"url http://45.61.136.144:8080/gate/index.php?id=7", "url http://evil-cdn.top/gate.php", "url http://evil-cdn.top/load.php", "red",
+	})
+}
+
 func TestBadPDFs(t *testing.T) {
 	page := pdfPage{content: at(50, 200, "evil-host[.]com")}
 	whole, key := pdfOf("", page), strings.Repeat("ab", 32)
 	d := newDesk(t, "cut.pdf", whole[:len(whole)-150], "junk.pdf", "%PDF-1.7\n\x00\x01\x02\n%%EOF", "blank.pdf", pdfOf("", pdfPage{}), "good.pdf", whole,
+		"rotten.pdf", strings.Replace(whole, "stream\nx\x9c", "stream\nx\x00", 1),
 		"locked.pdf", pdfOf("/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<"+key+">/U<"+key+">>>", page))
-	result := d.run(1, "enrich", "cut.pdf", "junk.pdf", "locked.pdf", "blank.pdf", "good.pdf").says(
-		"cut.pdf: the PDF is cut short", "junk.pdf: the PDF is damaged", "locked.pdf: the PDF is encrypted", "blank.pdf: it holds no text")
+	result := d.run(1, "enrich", "cut.pdf", "junk.pdf", "locked.pdf", "blank.pdf", "rotten.pdf", "good.pdf").says(
+		"cut.pdf: the PDF is cut short", "junk.pdf: the PDF is damaged", "locked.pdf: the PDF is encrypted", "blank.pdf: it holds no text",
+		"rotten.pdf!pages: some of the PDF is damaged")
 	equal(t, result.record().values(), []string{"domain evil-host.com"})
 }
 
@@ -96,8 +110,8 @@ func TestOCR(t *testing.T) {
 
 func TestWithoutTesseractAScanIsAnError(t *testing.T) {
 	picture := pictureOf("45.77.58.49")
-	d := newDesk(t, "shot.png", pngOf("45.77.58.49"), "scan.pdf", pdfOf("", pdfPage{picture: picture}),
-		"report.pdf", pdfOf("", pdfPage{content: at(50, 200, "evil-host[.]com"), picture: picture}))
+	d := newDesk(t, "shot.png", pngOf("45.77.58.49"), "scan.pdf", pdfOf("", pdfPage{content: at(300, 780, "Page 1"), picture: picture}),
+		"report.pdf", pdfOf("", pdfPage{content: at(50, 200, "The picture shows evil-host[.]com"), picture: picture}))
 	d.env = []string{"PATH="}
 	result := d.run(1, "enrich", "shot.png", "scan.pdf", "report.pdf").says("shot.png: it is an image, and reading it needs Tesseract: install it", "scan.pdf: the PDF is a scan")
 	equal(t, result.record().values(), []string{"domain evil-host.com"})

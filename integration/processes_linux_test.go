@@ -78,12 +78,17 @@ func TestTerminationDrains(t *testing.T) {
 		sink "json" { path = "out.jsonl" }
 		sink "stix" { path = "bundle.json" }`)
 	agent := d.command("run", "-c", "a.hcl")
-	agent.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := agent.Start(); err != nil {
 		t.Fatal(err)
 	}
 	eventually(t, "the file is written", func() bool { return d.read("out.jsonl") != "" })
-	_ = syscall.Kill(-agent.Process.Pid, syscall.SIGTERM) // the whole group, as systemd does
+	_ = os.Remove(d.path("out.jsonl")) // as log rotation does
+	d.write("inbox/b.txt", "other-host[.]com")
+	eventually(t, "a new file is begun", func() bool { return strings.Contains(d.read("out.jsonl"), "other-host.com") })
+	for pid := range children(agent.Process.Pid) { // every process, as systemd does
+		_ = syscall.Kill(pid, syscall.SIGTERM)
+	}
+	_ = agent.Process.Signal(syscall.SIGTERM)
 	if err := agent.Wait(); err != nil {
 		t.Fatal(err)
 	}

@@ -102,8 +102,47 @@ func TestWhenAndMarkingsFilterSinks(t *testing.T) {
 	equal(t, []string{all[0].TLP, all[2].TLP}, []string{"green", "red"})
 }
 
+func TestAStricterMarkingTakesADocumentBack(t *testing.T) {
+	d := newDesk(t, "p[1]/a.txt", "a-host[.]com", "p[1]/b.txt", "b-host[.]com")
+	configure := func(marking string) {
+		d.write("p[1]/a.hcl", `source "file" {
+			paths = ["**/*.{txt,json,db}"]
+			tlp   = "`+marking+`"
+		}
+		sink "stix" {
+			path    = "share/"
+			max_tlp = "green"
+		}
+		sink "bundle" {
+			plugin  = "stix"
+			path    = "bundle.json"
+			max_tlp = "green"
+		}`)
+	}
+	configure("clear")
+	d.run(0, "run", "-c", "p[1]/a.hcl", "--once").says("2 documents enriched")
+	d.write("p[1]/a.txt", "TLP:RED\na-host[.]com")
+	contains(t, d.run(0, "run", "-c", "p[1]/a.hcl", "--once").stderr, "1 document enriched, 1 unchanged")
+	equal(t, len(must(os.ReadDir(d.path("p[1]/share")))), 1)
+	lacks(t, d.read("p[1]/bundle.json"), "a-host")
+
+	configure("red")
+	_ = os.Remove(d.path("p[1]/b.txt"))
+	d.run(0, "run", "-c", "p[1]/a.hcl", "--once")
+	lacks(t, d.read("p[1]/bundle.json"), "b-host")
+}
+
+func TestTwoRevisionsInOneInputSettle(t *testing.T) {
+	d := newDesk(t, "in/a.jsonl", jsonLines("a-host[.]com"), "in/b.jsonl", jsonLines("b-host[.]com"),
+		"a.hcl", "source \"file\" { paths = [\"in\"] }\nsink \"json\" { path = \"out\" }")
+	contains(t, d.run(0, "run", "-c", "a.hcl", "--once").stderr, "2 documents enriched")
+	d.run(0, "run", "-c", "a.hcl", "--once").says("0 documents enriched, 2 unchanged")
+	d.write("in/b.jsonl", jsonLines("c-host[.]com"))
+	d.run(0, "run", "-c", "a.hcl", "--once").says("1 document enriched")
+}
+
 func TestNewerStateIsRefused(t *testing.T) {
-	d := newDesk(t, "a.txt", "a", "a.hcl", `source "file" { paths = ["a.txt"] }`)
+	d := newDesk(t, "a.txt", "a", "a.hcl", "source \"file\" { paths = [\"a.txt\"] }\nsink \"json\" {}")
 	d.run(0, "run", "-c", "a.hcl", "--once")
 	db := must(sql.Open("sqlite", d.path("state/assay.db")))
 	must(db.Exec("PRAGMA user_version = 99"))
@@ -129,6 +168,7 @@ func TestConfigurationErrors(t *testing.T) {
 		"sink \"stix\" {\n schemas = \"gone\"\n}":          `a.hcl:2:2: sink "stix": schemas:`,
 		`scorer "context" { warning_lists = ["key"] }`:     "is not a MISP warning list",
 		`sink "json" { when = score.relevance > 0.5 }`:     `no step gives the score "relevance"`,
+		`sink "json" { when = tlp != "RED" }`:              `tlp is never "RED": did you mean "red"?`,
 		`sink "json" { when = titel == "x" }`:              `did you mean "title"?`,
 		`sink "json" { when = "kind == 1" }`:               "without quotes",
 		"sink \"json\" {}\nsink \"csv\" {}":                "also writes to standard output",

@@ -71,7 +71,7 @@ func (c *Client) Describe(ctx context.Context) ([]Spec, error) {
 // Configure makes the process the named plugin, with a JSON object of settings, and returns its spec.
 func (c *Client) Configure(ctx context.Context, kind Kind, name string, settings []byte, setup Setup) (Spec, error) {
 	response, err := pb.NewPluginServiceClient(c.connection).Configure(ctx,
-		&pb.ConfigureRequest{Kind: string(kind), Name: name, Settings: settings, Profile: setup.Profile, Unwanted: setup.Unwanted})
+		&pb.ConfigureRequest{Kind: string(kind), Name: name, Settings: settings, Profile: setup.Profile, Unwanted: setup.Unwanted, Outputs: mapSlice(setup.Outputs, valid)})
 	switch {
 	case err != nil:
 		return Spec{}, callError(err)
@@ -134,9 +134,9 @@ func (c *Client) Process(ctx context.Context, documents []*Document) ([]Result, 
 	return answers(response.Results, documents, resultFromWire)
 }
 
-// Connect calls [Sink.Connect].
+// Connect calls [Plugin.Connect].
 func (c *Client) Connect(ctx context.Context) error {
-	_, err := pb.NewSinkServiceClient(c.connection).Connect(ctx, &pb.ConnectRequest{})
+	_, err := pb.NewPluginServiceClient(c.connection).Connect(ctx, &pb.ConnectRequest{})
 	return callError(err)
 }
 
@@ -178,4 +178,10 @@ func (c *Client) Write(ctx context.Context, id string, records []*Document) ([]b
 func (c *Client) Finish(ctx context.Context, id string) ([]byte, error) {
 	response, err := pb.NewRendererServiceClient(c.connection).Finish(ctx, &pb.FinishRequest{OutputId: id})
 	return response.GetData(), callError(err)
+}
+
+// Abandon makes a renderer forget an output.
+func (c *Client) Abandon(ctx context.Context, id string) error {
+	_, err := pb.NewRendererServiceClient(c.connection).Finish(ctx, &pb.FinishRequest{OutputId: id, Abandon: true})
+	return callError(err)
 }

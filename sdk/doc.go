@@ -5,5 +5,5 @@
 // Its tagged fields are its settings; see [Setting].
 //
 // The agent starts one process for each configured block, so a plugin value is configured once and
-// never shared. Log with log/slog or to standard error: standard output carries the handshake.
+// never shared. Log with package log or log/slog: standard output carries the handshake.
 package sdk

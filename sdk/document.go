@@ -26,8 +26,8 @@ var DocumentKinds = []string{KindReport, KindAdvisory, KindVulnerability}
 // fills in what it has, which must include Content, Text or Title. Steps and sinks get Content, Text,
 // Blocks and Sentences only when their [Spec] consumes them.
 type Document struct {
-	// ID is the source's stable key: a given id, URL, CVE id or path. Left empty, the agent derives
-	// it from the content.
+	// ID is the source's stable key: a given id, URL, CVE id or path. Left empty, it is the URL, or
+	// else derived from the content.
 	ID string
 	// Revision is a hash of what the source sent. The agent sets it.
 	Revision string

@@ -13,6 +13,9 @@ type RetryError struct {
 
 // Retry marks err as passing. Any other error rejects its item for good.
 func Retry(err error, after time.Duration) error {
+	if err == nil {
+		return nil
+	}
 	return &RetryError{Err: err, After: after}
 }
 

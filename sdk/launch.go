@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -25,6 +26,7 @@ type Client struct {
 	command    *exec.Cmd
 	lifeline   *os.File
 	socketDir  string
+	ended      sync.Once
 }
 
 // Launch starts a plugin executable and connects to it. The process sees only the command's Env, and
@@ -86,10 +88,10 @@ func (c *Client) connect() error {
 	return nil
 }
 
-// Kill ends the process at once, and with it the calls in flight. Call Close first for an orderly stop.
+// Kill ends the process and its children at once, and with them the calls in flight. Call Close first for an orderly stop.
 func (c *Client) Kill() {
 	if c.command.Process != nil {
-		_ = c.command.Process.Kill()
+		c.ended.Do(func() { killFamily(c.command.Process) })
 	}
 	_ = c.lifeline.Close()
 	c.plugin.Kill()

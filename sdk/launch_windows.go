@@ -12,4 +12,6 @@ func inherit(command *exec.Cmd, file *os.File) uintptr {
 	return file.Fd()
 }
 
+func killFamily(leader *os.Process) { _ = leader.Kill() }
+
 func leaveStoppingToAgent() {}

@@ -29,7 +29,7 @@ const (
 	ProfileDeep = "deep"
 )
 
-// Plugin is what all kinds share. Embed [Base] for a Configure and a Close that do nothing.
+// Plugin is what all kinds share. Embed [Base] for a Configure, Connect and Close that do nothing.
 type Plugin interface {
 	// Describe is called before Configure and again after it. It must be quick and have no effect.
 	// The second answer may differ in Model and, for a sink, in Consumes.
@@ -40,6 +40,10 @@ type Plugin interface {
 	// write anything. Return a [SettingError] to have the user shown the line at fault. Cancellation
 	// means that the run was abandoned.
 	Configure(ctx context.Context, setup Setup) error
+
+	// Connect is called once, alone, after Configure, except by `assay validate`. It is the place to find
+	// a wrong address or key: an error stops the run before anything is read. Cancellation abandons the run.
+	Connect(ctx context.Context) error
 
 	// Close is the last call of an orderly stop, when no other is running. The process is ended when
 	// ctx expires. A crash skips it, so correctness must not depend on it.
@@ -52,6 +56,9 @@ type Base struct{}
 // Configure accepts any settings.
 func (Base) Configure(context.Context, Setup) error { return nil }
 
+// Connect does nothing.
+func (Base) Connect(context.Context) error { return nil }
+
 // Close does nothing.
 func (Base) Close(context.Context) error { return nil }
 
@@ -61,6 +68,8 @@ type Setup struct {
 	Profile string
 	// Unwanted lists those of a step's products that nothing in this run consumes. It may leave them out.
 	Unwanted []string
+	// Outputs lists the files and folders that the agent writes in this run, which a source must not read back.
+	Outputs []string
 }
 
 // Spec says what a plugin is and needs.

@@ -69,6 +69,9 @@ func exitWithAgent() {
 			_ = os.Remove(path)
 		}
 	}
+	if self, err := os.FindProcess(os.Getpid()); err == nil {
+		killFamily(self)
+	}
 	os.Exit(1)
 }
 

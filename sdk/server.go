@@ -66,7 +66,7 @@ func (s *server) Configure(ctx context.Context, request *pb.ConfigureRequest) (*
 	plugin := s.plugins[i]
 	err := applySettings(plugin, request.Settings)
 	if err == nil {
-		err = guard(func() error { return plugin.Configure(ctx, Setup{request.Profile, request.Unwanted}) })
+		err = guard(func() error { return plugin.Configure(ctx, Setup{request.Profile, request.Unwanted, request.Outputs}) })
 	}
 	if blamed, ok := errors.AsType[*SettingError](err); ok {
 		return &pb.ConfigureResponse{Error: valid(blamed.Err.Error()), Setting: blamed.Setting}, nil
@@ -78,6 +78,10 @@ func (s *server) Configure(ctx context.Context, request *pb.ConfigureRequest) (*
 	spec := plugin.Describe()
 	spec.Settings = s.specs[i].Settings
 	return &pb.ConfigureResponse{Spec: specToWire(spec)}, nil
+}
+
+func (s *server) Connect(ctx context.Context, _ *pb.ConnectRequest) (*pb.ConnectResponse, error) {
+	return &pb.ConnectResponse{}, with(s, func(plugin Plugin) error { return plugin.Connect(ctx) })
 }
 
 func (s *server) RunCommand(request *pb.RunCommandRequest, stream pb.PluginService_RunCommandServer) error {

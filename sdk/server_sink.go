@@ -14,10 +14,6 @@ type sinkServer struct {
 	server *server
 }
 
-func (s sinkServer) Connect(ctx context.Context, _ *pb.ConnectRequest) (*pb.ConnectResponse, error) {
-	return &pb.ConnectResponse{}, with(s.server, func(sink Sink) error { return sink.Connect(ctx) })
-}
-
 func (s sinkServer) Deliver(ctx context.Context, request *pb.DeliverRequest) (*pb.DeliverResponse, error) {
 	response := &pb.DeliverResponse{}
 	return response, with(s.server, func(sink Sink) error {
@@ -93,7 +89,9 @@ func (s *rendererServer) Finish(_ context.Context, request *pb.FinishRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	s.outputs.Delete(request.OutputId)
+	if s.outputs.Delete(request.OutputId); request.Abandon {
+		return &pb.FinishResponse{}, nil
+	}
 	if err := guard(output.rendering.Finish); err != nil {
 		return nil, err
 	}

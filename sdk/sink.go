@@ -9,10 +9,6 @@ import (
 type Sink interface {
 	Plugin
 
-	// Connect is called once, alone, before the first Deliver. It is the place to find a wrong address
-	// or key: an error stops the run before anything is read. Cancellation abandons the run.
-	Connect(ctx context.Context) error
-
 	// Deliver returns one error for each record, in order: nil only once the record is safely there,
 	// a [Retry] to get it again, and anything else to reject it for good. Calls come one at a time, in
 	// input order. After a cancellation or a crash the same records come again, so delivering one
@@ -27,7 +23,8 @@ type Renderer interface {
 
 	// Open begins one output and writes its header, if any. Several outputs may be open at once, and
 	// calls for different outputs run side by side. w stays valid until Finish returns; it is a buffer
-	// whose writes never fail. Cancellation means that the output was abandoned.
+	// whose writes never fail. ctx covers only this call. An output that is abandoned is
+	// dropped without a call to Finish.
 	Open(ctx context.Context, w io.Writer, output Output) (Rendering, error)
 }
 

@@ -30,11 +30,13 @@ type ReadRequest struct {
 	Restarted bool
 }
 
-// Item is a document, the failure to read one, or only a new cursor.
+// Item is a document, the failure to read one, one that was skipped, or only a new cursor.
 type Item struct {
 	Document *Document
 	// Err names the input and says what is wrong with it. The agent reports it and goes on.
 	Err error
+	// Skipped says, in words that many items can share, why this one is left out though nothing is wrong. The agent counts them.
+	Skipped string
 	// Cursor is the place just after this item. Nil leaves the cursor where it was.
 	Cursor []byte
 	// Progress is the share of the input read so far, or 0 when the total is unknown.

@@ -21,6 +21,9 @@ const (
 
 var tlpNames = []string{"", "clear", "green", "amber", "amber+strict", "red"}
 
+// TLPNames lists the markings, the least strict first.
+func TLPNames() []string { return slices.Clone(tlpNames[1:]) }
+
 // String returns the lower-case name. A value from a newer protocol reads as the strictest.
 func (t TLP) String() string {
 	return tlpNames[min(t, TLPRed)]

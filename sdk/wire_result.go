@@ -37,7 +37,7 @@ func outcomeFromWire(m *pb.Outcome) error { return failureFromWire(m.GetFailure(
 
 func itemToWire(item Item) *pb.Item {
 	var c codec
-	m := &pb.Item{Document: c.newDocumentToWire(item.Document), Cursor: item.Cursor, Progress: item.Progress}
+	m := &pb.Item{Document: c.newDocumentToWire(item.Document), Skipped: valid(item.Skipped), Cursor: item.Cursor, Progress: item.Progress}
 	if c.fail(item.Err); c.err != nil {
 		m.Document, m.Failure = nil, failureToWire(c.err)
 	}
@@ -46,7 +46,7 @@ func itemToWire(item Item) *pb.Item {
 
 func itemFromWire(m *pb.Item) Item {
 	var c codec
-	item := Item{Document: c.documentFromWire(m.Document), Err: failureFromWire(m.Failure), Cursor: m.Cursor, Progress: m.Progress}
+	item := Item{Document: c.documentFromWire(m.Document), Err: failureFromWire(m.Failure), Skipped: m.Skipped, Cursor: m.Cursor, Progress: m.Progress}
 	if c.err != nil {
 		item.Document, item.Err = nil, fmt.Errorf("%s: %w", item.Document.Name(), c.err)
 	}

@@ -53,7 +53,7 @@ var identitySettings = []sdk.Setting{
 
 // agentSettings lists what the agent itself reads from a block of this plugin, beside identitySettings and when.
 func agentSettings(spec sdk.Spec) []sdk.Setting {
-	markings := []string{"clear", "white", "green", "amber", "amber+strict", "red"}
+	markings := append(sdk.TLPNames(), "white")
 	settings := []sdk.Setting{{Name: "timeout", Type: sdk.SettingDuration}}
 	if spec.Kind == sdk.KindSource {
 		settings = append(settings,
@@ -171,7 +171,7 @@ func (b *Block) checkNames(spec sdk.Spec) error {
 	for _, setting := range slices.Concat(identitySettings, agentSettings(spec)) {
 		known = append(known, setting.Name)
 	}
-	if b.Kind != sdk.KindSource {
+	if b.Kind != sdk.KindSource && !slices.Contains(spec.Produces, sdk.ProductText) { // that step finds the marking, so it sees everything
 		known = append(known, "when")
 	}
 	for _, setting := range spec.Settings {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
@@ -133,6 +135,37 @@ func (c *Condition) Check(scores []string) error {
 		}
 	}
 	_, err := c.Holds(&sdk.Document{})
+	return cmp.Or(err, c.checkLiterals())
+}
+
+// checkLiterals refuses a comparison with a value that never occurs: tlp != "RED" would let everything through.
+func (c *Condition) checkLiterals() (err error) {
+	choices := map[string][]string{"tlp": sdk.TLPNames(), "kind": sdk.DocumentKinds}
+	check := func(variable, other hcl.Expression) {
+		value, _ := other.Value(nil)
+		known := choices[hcl.ExprAsKeyword(variable)]
+		if known == nil || !value.IsWhollyKnown() || value.IsNull() {
+			return
+		}
+		values := []cty.Value{value}
+		if value.CanIterateElements() {
+			values = value.AsValueSlice()
+		}
+		for _, v := range values {
+			if v.Type() == cty.String && !slices.Contains(known, v.AsString()) {
+				err = at(other.Range(), fmt.Errorf("when: %s is never %q: %s", hcl.ExprAsKeyword(variable), v.AsString(), suggest.Hint(v.AsString(), known)))
+			}
+		}
+	}
+	_ = hclsyntax.VisitAll(c.expression.(hclsyntax.Expression), func(node hclsyntax.Node) hcl.Diagnostics {
+		if comparison, ok := node.(*hclsyntax.BinaryOpExpr); ok {
+			check(comparison.LHS, comparison.RHS)
+			check(comparison.RHS, comparison.LHS)
+		} else if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && call.Name == "contains" && len(call.Args) == 2 {
+			check(call.Args[1], call.Args[0])
+		}
+		return nil
+	})
 	return err
 }
 

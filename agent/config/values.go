@@ -117,11 +117,13 @@ func as[T any](value cty.Value, wanted cty.Type) (T, error) {
 
 // resolve makes a path absolute. It keeps a final separator, which marks a folder, and leaves "-" and URLs alone.
 func (s *scope) resolve(path string) string {
-	if path == "" || path == "-" || filepath.IsAbs(path) || strings.Contains(path, "://") {
+	if path == "" || path == "-" || strings.Contains(path, "://") {
 		return path
 	}
 	resolved := filepath.Join(s.folder, path)
-	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+	if filepath.IsAbs(path) {
+		resolved = filepath.Clean(path)
+	} else if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
 		resolved = filepath.Join(home, path[2:])
 	}
 	if os.IsPathSeparator(path[len(path)-1]) {

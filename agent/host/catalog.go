@@ -2,9 +2,11 @@
 package host
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,6 +71,11 @@ func (c *Catalog) outside() map[string]string {
 // Named returns the plugins, of any kind, that a name or an executable's path stands for. A built-in
 // name always means the built-in plugin.
 func (c *Catalog) Named(ctx context.Context, name string) ([]Entry, error) {
+	return c.named(ctx, "", name)
+}
+
+// named uses the kind only to word its error.
+func (c *Catalog) named(ctx context.Context, kind sdk.Kind, name string) ([]Entry, error) {
 	if strings.ContainsAny(name, `/\`) {
 		return describe(ctx, name)
 	}
@@ -84,19 +91,18 @@ func (c *Catalog) Named(ctx context.Context, name string) ([]Entry, error) {
 		}
 		return entries, err
 	}
-	var known []string
+	known := slices.Collect(maps.Keys(outside))
 	for _, entry := range c.builtin {
-		known = append(known, entry.Spec.Name)
+		if kind == "" || entry.Spec.Kind == kind {
+			known = append(known, entry.Spec.Name)
+		}
 	}
-	for name := range outside {
-		known = append(known, name)
-	}
-	return nil, fmt.Errorf("no plugin %q is built in or in %s: %s", name, c.folder, suggest.Hint(name, known))
+	return nil, fmt.Errorf("no %s %q is built in or in %s: %s", cmp.Or(kind, "plugin"), name, c.folder, suggest.Hint(name, known))
 }
 
 // Find returns the plugin of this kind that a name or an executable's path stands for.
 func (c *Catalog) Find(ctx context.Context, kind sdk.Kind, name string) (Entry, error) {
-	entries, err := c.Named(ctx, name)
+	entries, err := c.named(ctx, kind, name)
 	if err != nil {
 		return Entry{}, err
 	}

@@ -51,7 +51,8 @@ type pluginLog struct {
 	mutex   sync.Mutex
 	partial []byte
 	last    string
-	crashed bool
+	// panicked says that last is the first line of a crash dump, and dumping that its stacks have begun.
+	panicked, dumping bool
 }
 
 const maxLogLine = 4 << 10
@@ -73,12 +74,16 @@ func (l *pluginLog) Write(data []byte) (int, error) {
 }
 
 func (l *pluginLog) take(line string) {
-	if line == "" || l.crashed {
-		return
-	}
-	l.last = line
-	l.crashed = strings.HasPrefix(line, "panic:") || strings.HasPrefix(line, "fatal error:") || strings.HasPrefix(line, "runtime:")
-	if !l.crashed {
+	switch {
+	case line == "" || l.dumping:
+	case strings.HasPrefix(line, "panic: ") || strings.HasPrefix(line, "fatal error: "):
+		l.last, l.panicked = line, true
+	case l.panicked && strings.HasPrefix(line, "goroutine "):
+		l.dumping = true
+	default:
+		if !l.panicked {
+			l.last = line
+		}
 		l.relay(line)
 	}
 }

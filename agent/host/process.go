@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -22,9 +24,9 @@ const (
 type Process struct {
 	Block *config.Block
 	Entry Entry
-	// Setup and OnStart, which runs after each Configure, may be changed before the first use.
+	// Setup and Offline, which leaves out the call to Connect, may be changed before the first use.
 	Setup   sdk.Setup
-	OnStart func(context.Context, *sdk.Client) error
+	Offline bool
 
 	log func(line string)
 	// alone is held for writing while documents are retried one at a time, so that a crash has one suspect.
@@ -77,8 +79,8 @@ func (p *Process) current(ctx context.Context) (*instance, error) {
 	ctx, cancel := context.WithTimeout(ctx, configureTimeout)
 	defer cancel()
 	spec, err := started.Configure(ctx, p.Entry.Spec.Kind, p.Entry.Spec.Name, p.Block.Settings, p.Setup)
-	if err == nil && p.OnStart != nil {
-		err = p.OnStart(ctx, started.Client)
+	if err == nil && !p.Offline {
+		err = started.Connect(ctx)
 	}
 	if err != nil {
 		started.Kill()
@@ -177,7 +179,10 @@ func (p *Process) redact(text string) string {
 		// A key of several lines is logged a line at a time.
 		for line := range strings.Lines(secret) {
 			if line = strings.TrimSpace(line); line != "" {
-				text = strings.ReplaceAll(text, line, "[secret]")
+				quoted := strconv.Quote(line)
+				for _, form := range []string{line, quoted[1 : len(quoted)-1], url.QueryEscape(line), url.PathEscape(line)} {
+					text = strings.ReplaceAll(text, form, "[secret]")
+				}
 			}
 		}
 	}

@@ -12,6 +12,8 @@ import (
 type Destination interface {
 	// Deliver returns each record's outcome. The last error means that nothing more can be delivered.
 	Deliver(ctx context.Context, records []*sdk.Document) ([]error, error)
+	// Withdraw takes back what an earlier revision of a record left, where that can be done.
+	Withdraw(record *sdk.Document) error
 	// Finish completes the output. Discard gives it up, and does nothing after Finish.
 	Finish(ctx context.Context) error
 	Discard()
@@ -20,7 +22,17 @@ type Destination interface {
 // Remote is a sink that delivers by itself.
 type Remote struct {
 	Process *host.Process
+	nothingPending
 }
+
+// nothingPending is for a destination whose every delivery is complete.
+type nothingPending struct{}
+
+// Finish implements [Destination].
+func (nothingPending) Finish(context.Context) error { return nil }
+
+// Discard implements [Destination].
+func (nothingPending) Discard() {}
 
 // Deliver implements [Destination].
 func (r Remote) Deliver(ctx context.Context, records []*sdk.Document) ([]error, error) {
@@ -29,8 +41,5 @@ func (r Remote) Deliver(ctx context.Context, records []*sdk.Document) ([]error, 
 	})
 }
 
-// Finish implements [Destination].
-func (Remote) Finish(context.Context) error { return nil }
-
-// Discard implements [Destination].
-func (Remote) Discard() {}
+// Withdraw implements [Destination].
+func (Remote) Withdraw(*sdk.Document) error { return nil }

@@ -3,8 +3,8 @@ package output
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,6 +23,7 @@ func IsFolder(path string) bool {
 type Folder struct {
 	Process *host.Process
 	Path    string
+	nothingPending
 }
 
 // Deliver implements [Destination].
@@ -38,7 +39,7 @@ func (f Folder) Deliver(ctx context.Context, records []*sdk.Document) ([]error, 
 }
 
 func (f Folder) write(ctx context.Context, record *sdk.Document) (outcome, err error) {
-	target, err := Replace(filepath.Join(f.Path, fileName(record.ID)+f.Process.Entry.Spec.Format.Extension))
+	target, err := Replace(f.pathOf(record))
 	if err != nil {
 		return nil, err
 	}
@@ -49,17 +50,23 @@ func (f Folder) write(ctx context.Context, record *sdk.Document) (outcome, err e
 		return nil, err
 	}
 	if outcomes[0] != nil {
-		stream.target = Pipe(io.Discard) // the plugin still has to close the output
-		target.Discard()
+		stream.abandon(ctx)
+		return outcomes[0], nil
 	}
-	return outcomes[0], stream.Finish(ctx)
+	return nil, stream.Finish(ctx)
 }
 
-// Finish implements [Destination].
-func (Folder) Finish(context.Context) error { return nil }
+// Withdraw implements [Destination].
+func (f Folder) Withdraw(record *sdk.Document) error {
+	if err := os.Remove(f.pathOf(record)); !errors.Is(err, os.ErrNotExist) {
+		return err
+	}
+	return nil
+}
 
-// Discard implements [Destination].
-func (Folder) Discard() {}
+func (f Folder) pathOf(record *sdk.Document) string {
+	return filepath.Join(f.Path, fileName(record.ID)+f.Process.Entry.Spec.Format.Extension)
+}
 
 // fileName keeps the readable end of an id, and adds a hash so that different ids never share a file.
 func fileName(id string) string {

@@ -87,5 +87,15 @@ func (s *Stream) Finish(ctx context.Context) error {
 	return s.target.Commit()
 }
 
+// abandon lets the plugin free the output. If the plugin was restarted meanwhile, there is nothing to free.
+func (s *Stream) abandon(ctx context.Context) {
+	if s.openIn != nil {
+		_ = s.openIn.Abandon(ctx, s.id)
+	}
+}
+
+// Withdraw implements [Destination].
+func (*Stream) Withdraw(*sdk.Document) error { return nil }
+
 // Discard implements [Destination].
 func (s *Stream) Discard() { s.target.Discard() }

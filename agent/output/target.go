@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // Target is where rendered bytes go.
@@ -27,8 +28,8 @@ func (pipe) Discard()      {}
 // Replace returns a target that becomes the file at path only on Commit, so that it is never half written.
 func Replace(path string) (Target, error) {
 	existing, err := os.Stat(path)
-	if err == nil && !existing.Mode().IsRegular() {
-		file, err := os.OpenFile(path, os.O_WRONLY, 0) // a device or a named pipe must not be replaced
+	if err == nil && (!existing.Mode().IsRegular() || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/")) {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0) // a device or a named pipe must not be replaced
 		return &appended{file: file}, err
 	}
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -45,6 +46,9 @@ func Replace(path string) (Target, error) {
 	draft, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".assay-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if failure, ok := errors.AsType[*os.PathError](err); ok {
 		failure.Path = path
+	}
+	if err == nil && existing != nil {
+		err = draft.Chmod(mode) // past the umask
 	}
 	return &replaced{File: draft, path: path}, err
 }
@@ -66,21 +70,20 @@ func (r *replaced) Discard() {
 	_ = os.Remove(r.Name())
 }
 
-// Append returns a target that extends the file at path, and whether the file already had content.
-// Each write is on disk when it returns, or is taken back.
-func Append(path string) (Target, bool, error) {
+// appendTo returns a target that extends the file at path. Each write is on disk when it returns, or is taken back.
+func appendTo(path string) (Target, os.FileInfo, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	if err != nil {
-		return nil, false, err
+		return nil, nil, err
 	}
 	info, err := file.Stat()
 	if err != nil {
-		return nil, false, errors.Join(err, file.Close())
+		return nil, nil, errors.Join(err, file.Close())
 	}
-	return &appended{file: file, regular: info.Mode().IsRegular()}, info.Size() > 0, nil
+	return &appended{file: file, regular: info.Mode().IsRegular()}, info, nil
 }
 
 type appended struct {

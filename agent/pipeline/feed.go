@@ -78,14 +78,14 @@ func (p *Pipeline) read(ctx, stop context.Context, source *host.Process, begin f
 func (p *Pipeline) admit(ctx context.Context, f *feed, items []sdk.Item) (*batch, error) {
 	b := &batch{feed: f}
 	var roots []*record
-	var ids []string
 	for _, item := range items {
 		switch {
 		case item.Err != nil:
 			roots = append(roots, unreadable(f.Redacted(item.Err)))
+		case item.Skipped != "":
+			b.skipped = append(b.skipped, item.Skipped)
 		case item.Document != nil:
-			root := newRoot(item.Document, f.Block)
-			roots, ids = append(roots, root), append(ids, root.ID)
+			roots = append(roots, newRoot(item.Document, f.Block))
 		}
 		if item.Cursor != nil {
 			b.cursor = item.Cursor
@@ -95,25 +95,28 @@ func (p *Pipeline) admit(ctx context.Context, f *feed, items []sdk.Item) (*batch
 
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	var sightings map[string]store.Sighting
-	if p.Store != nil {
-		var err error
-		if sightings, err = p.Store.Sightings(ctx, f.Block.Name, ids); err != nil {
-			return nil, err
-		}
+	sightings, places, err := p.recall(ctx, f, roots)
+	if err != nil {
+		return nil, err
 	}
 	now := time.Now().UTC().Truncate(time.Millisecond)
 	for _, root := range roots {
 		last, known := sightings[root.ID]
-		if earlier := f.unsettled[root.ID]; earlier != nil {
+		earlier := f.unsettled[root.ID]
+		if earlier != nil {
 			last, known = earlier.sighting, true
 		}
-		if p.Resume && known && last.Revision == root.Revision {
+		switch {
+		case p.Resume && known && last.Revision != "" && places[root.Location] == root.place():
 			b.unchanged++
 			continue
+		case p.Resume && known && last.Revision == root.Revision:
+			b.unchanged, b.moved = b.unchanged+1, append(b.moved, root.place())
+			continue
+		case earlier != nil && earlier.Location != root.Location && last.Revision != root.Revision:
+			b.notices = append(b.notices, fmt.Sprintf("%s: it has the id of %s, and so counts as an edit of it", root.Name(), earlier.Name()))
 		}
-		root.FirstSeen, root.Enriched = now, now
-		if known {
+		if root.FirstSeen, root.Enriched = now, now; known {
 			root.FirstSeen = last.FirstSeen
 		}
 		if root.ID != "" {
@@ -123,6 +126,24 @@ func (p *Pipeline) admit(ctx context.Context, f *feed, items []sdk.Item) (*batch
 		b.roots = append(b.roots, root)
 	}
 	return b, nil
+}
+
+func (r *record) place() store.Place {
+	return store.Place{Location: r.Location, ID: r.ID, Revision: r.Revision}
+}
+
+// recall returns what the store, if there is one, knows of the documents' ids and locations.
+func (p *Pipeline) recall(ctx context.Context, f *feed, roots []*record) (map[string]store.Sighting, map[string]store.Place, error) {
+	if p.Store == nil {
+		return nil, nil, nil
+	}
+	var ids, locations []string
+	for _, root := range roots {
+		ids, locations = append(ids, root.ID), append(locations, root.Location)
+	}
+	sightings, sightingsErr := p.Store.Sightings(ctx, f.Block.Name, ids)
+	places, placesErr := p.Store.Places(ctx, f.Block.Name, locations)
+	return sightings, places, errors.Join(sightingsErr, placesErr)
 }
 
 // settled forgets records that the store now knows.

@@ -92,6 +92,9 @@ func (r *record) quote(evidence []sdk.Evidence) {
 
 // combine lets a later step add to a finding. A rejection outranks an acceptance, whichever came first.
 func combine(finding *sdk.Finding, addition sdk.Finding) {
+	if addition.Verdict > finding.Verdict && finding.Verdict != sdk.Unjudged {
+		finding.Confidence, finding.Reason = 0, "" // they spoke for the other verdict
+	}
 	if addition.Verdict >= finding.Verdict {
 		finding.Verdict, finding.Confidence = addition.Verdict, cmp.Or(addition.Confidence, finding.Confidence)
 		finding.Role, finding.Reason = cmp.Or(addition.Role, finding.Role), cmp.Or(addition.Reason, finding.Reason)

@@ -26,6 +26,7 @@ const (
 type Observer interface {
 	// Failed gets an error that names its document or input.
 	Failed(err error)
+	Notice(message string)
 	Progress(counts Counts, share float64)
 }
 
@@ -33,7 +34,10 @@ type Observer interface {
 type Counts struct {
 	// Records is the documents enriched, and Unchanged those skipped because their revision had been seen.
 	Records, Unchanged int
-	Failures           int
+	// Whole is those of the records that no step or sink failed on.
+	Whole, Failures int
+	// Skipped counts, by reason, the items that sources left out.
+	Skipped map[string]int
 	// Withheld counts, by sink, the records above its max_tlp.
 	Withheld map[string]int
 }
@@ -64,16 +68,19 @@ type batch struct {
 	feed      *feed
 	roots     []*record
 	unchanged int
-	cursor    []byte
-	progress  float64
-	weight    int64
-	enriched  chan struct{}
+	// moved is the unchanged documents that came from a new place.
+	moved            []store.Place
+	skipped, notices []string
+	cursor           []byte
+	progress         float64
+	weight           int64
+	enriched         chan struct{}
 }
 
 // Run works until the sources end or stop is done, and then until all that was read is settled.
 // Cancelling ctx abandons the run. Failures of single documents go to the observer, not into the error.
 func (p *Pipeline) Run(ctx, stop context.Context) (Counts, error) {
-	p.counts = Counts{Withheld: map[string]int{}}
+	p.counts = Counts{Skipped: map[string]int{}, Withheld: map[string]int{}}
 	p.cores = runtime.GOMAXPROCS(0)
 	p.queue = make(chan *batch, p.cores+1)
 	p.room = semaphore.NewWeighted(maxBytesInFlight)
@@ -120,10 +127,11 @@ func (p *Pipeline) begin(ctx context.Context, work *errgroup.Group, b *batch) er
 }
 
 func (p *Pipeline) settleAll(ctx context.Context) error {
+	var due <-chan time.Time
+	delay := snapshotDelay
 	for {
-		var idle <-chan time.Time
-		if p.stale {
-			idle = time.After(snapshotDelay)
+		if p.stale && due == nil {
+			due = time.After(delay)
 		}
 		var err error
 		select {
@@ -133,8 +141,10 @@ func (p *Pipeline) settleAll(ctx context.Context) error {
 			}
 			err = p.settle(ctx, b)
 			p.room.Release(b.weight)
-		case <-idle:
+		case <-due:
+			started := time.Now()
 			err = p.writeSnapshots(ctx)
+			due, delay = nil, max(snapshotDelay, 10*time.Since(started)) // so that a large file takes a tenth of the time at most
 		case <-ctx.Done():
 			err = ctx.Err()
 		}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"net/url"
 	"slices"
 	"strconv"
 	"unsafe"
@@ -62,9 +63,11 @@ func newRecord(document *sdk.Document) *record {
 	document.Findings, document.Scores, document.Steps, document.History = nil, nil, nil, nil
 	document.Blocks, document.Sentences = nil, nil
 	content := contentHash(document)
-	if document.ID == "" {
-		document.ID = "sha256-" + content
+	if address, err := url.Parse(document.URL); err == nil && address.User != nil {
+		address.User = nil // a password must reach no output
+		document.URL = address.String()
 	}
+	document.ID = cmp.Or(document.ID, document.URL, "sha256-"+content)
 	document.Revision = revision(document, content)
 	r := &record{Document: document}
 	switch {

@@ -24,16 +24,23 @@ func (p *Pipeline) settle(ctx context.Context, b *batch) error {
 		all = append(all, root.family()...)
 	}
 	written := slices.DeleteFunc(slices.Clone(all), func(r *record) bool { return !r.isWritten() })
+	for _, notice := range b.notices {
+		p.Observer.Notice(notice)
+	}
+	for _, reason := range b.skipped {
+		p.counts.Skipped[reason]++
+	}
 	if err := p.deliver(ctx, written); err != nil {
 		return err
 	}
 	for _, r := range all {
+		if r.isWritten() && len(r.failures) == 0 {
+			p.counts.Whole++
+		}
 		for _, err := range r.failures {
 			p.fail(err)
-			if _, mayPass := errors.AsType[*sdk.RetryError](err); mayPass {
-				b.feed.held = true
-			}
 		}
+		b.feed.held = b.feed.held || r.mayPassLater()
 	}
 	if !p.Resume || b.feed.held {
 		b.cursor = nil
@@ -55,6 +62,11 @@ func (p *Pipeline) settle(ctx context.Context, b *batch) error {
 }
 
 func (r *record) isWritten() bool { return !r.unread && !r.isContainer() }
+
+func (r *record) mayPassLater() bool {
+	_, retry := errors.AsType[*sdk.RetryError](errors.Join(r.failures...))
+	return retry
+}
 
 // deliver gives the records to all sinks side by side, and notes each refusal on its record.
 func (p *Pipeline) deliver(ctx context.Context, records []*record) error {
@@ -99,24 +111,26 @@ func (p *Pipeline) save(ctx context.Context, b *batch) error {
 		}
 	}
 	var outcomes []store.Outcome
+	places := b.moved
 	for _, root := range b.roots {
 		outcome := store.Outcome{ID: root.ID, Revision: root.Revision, FirstSeen: root.FirstSeen}
 		for _, r := range root.family() {
 			if r.isWritten() {
 				outcome.Records = append(outcome.Records, view(r.Document, kept))
 			}
-			// A member that cannot be read is no reason to deliver the rest of its archive again.
-			if len(r.failures) > 0 && (r == root || !r.unread) {
+			// A member that cannot be read, or a sink's rejection, is no reason to deliver the rest again.
+			if r == root && r.unread || len(r.missed) > 0 || r.mayPassLater() {
 				outcome.Revision = ""
 			}
 		}
 		if root.ID != "" {
-			outcomes = append(outcomes, outcome)
+			outcomes, places = append(outcomes, outcome), append(places, store.Place{Location: root.Location, ID: root.ID, Revision: outcome.Revision})
 		}
 	}
 	var cursor *store.Cursor
 	if b.cursor != nil {
 		cursor = &store.Cursor{Scope: b.feed.scope, Position: b.cursor}
 	}
-	return p.Store.Save(ctx, b.feed.Block.Name, outcomes, cursor)
+	places = slices.DeleteFunc(places, func(place store.Place) bool { return place.Location == "" })
+	return p.Store.Save(ctx, b.feed.Block.Name, outcomes, places, cursor)
 }

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/assay-cti/assay/agent/host"
@@ -30,10 +31,12 @@ func (s *Sink) deliver(ctx context.Context, destination output.Destination, reco
 		switch {
 		case err != nil:
 			outcomes[i] = fmt.Errorf("%s: %w", s.Block, err)
-		case holds && record.TLP > s.Block.MaxTLP:
-			withheld++
-		case holds:
+		case holds && record.TLP <= s.Block.MaxTLP:
 			views, positions = append(views, s.view(record, spec)), append(positions, i)
+		default:
+			if outcomes[i] = destination.Withdraw(record); holds {
+				withheld++
+			}
 		}
 	}
 	delivered, err := destination.Deliver(ctx, views)
@@ -95,11 +98,12 @@ func (p *Pipeline) writeSnapshot(ctx context.Context, sink *Sink) error {
 		records, bytes = nil, 0
 		return err
 	}
-	sources := make([]string, len(p.Sources))
-	for i, source := range p.Sources {
-		sources[i] = source.Block.Name
+	markings := map[string]sdk.TLP{}
+	for _, source := range p.Sources {
+		markings[source.Block.Name] = source.Block.TLP
 	}
-	err = p.Store.EachRecord(ctx, sources, func(record *sdk.Document) error {
+	err = p.Store.EachRecord(ctx, slices.Collect(maps.Keys(markings)), func(record *sdk.Document) error {
+		record.TLP = max(record.TLP, markings[record.Source]) // it may have been raised since
 		if records, bytes = append(records, record), bytes+record.Size(); sdk.BatchFull(len(records), bytes) {
 			return flush()
 		}

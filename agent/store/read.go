@@ -42,6 +42,17 @@ func (s *Store) Sightings(ctx context.Context, source string, ids []string) (map
 		source, jsonList(ids))
 }
 
+// Places returns what those of the locations that have been seen held, by location.
+func (s *Store) Places(ctx context.Context, source string, locations []string) (map[string]Place, error) {
+	places := map[string]Place{}
+	return places, s.query(ctx, func(rows *sql.Rows) error {
+		var place Place
+		err := rows.Scan(&place.Location, &place.ID, &place.Revision)
+		places[place.Location] = place
+		return err
+	}, `SELECT location, document, revision FROM places WHERE source = ? AND location IN (SELECT value FROM json_each(?))`, source, jsonList(locations))
+}
+
 // EachRecord calls visit with every record from these sources, oldest first.
 func (s *Store) EachRecord(ctx context.Context, sources []string, visit func(*sdk.Document) error) error {
 	return s.records(ctx, visit, `SELECT record FROM records WHERE +source IN (SELECT value FROM json_each(?)) ORDER BY id`, jsonList(sources))

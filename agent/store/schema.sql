@@ -14,6 +14,15 @@ CREATE TABLE revisions (
     PRIMARY KEY (source, document)
 ) WITHOUT ROWID;
 
+-- What each place in a source last held. Two places can claim one id, and must not undo each other in every run.
+CREATE TABLE places (
+    source   TEXT NOT NULL,
+    location TEXT NOT NULL,
+    document TEXT NOT NULL,
+    revision TEXT NOT NULL,
+    PRIMARY KEY (source, location)
+) WITHOUT ROWID;
+
 -- `root` is the document that the source sent: this one, or the archive that held it.
 CREATE TABLE records (
     id       INTEGER PRIMARY KEY,

@@ -18,6 +18,11 @@ type Outcome struct {
 	Records []*sdk.Document
 }
 
+// Place says what a location in a source holds.
+type Place struct {
+	Location, ID, Revision string
+}
+
 // Cursor is a source's place.
 type Cursor struct {
 	// Scope identifies what the source was set to read. A cursor is returned only for the same scope.
@@ -26,7 +31,7 @@ type Cursor struct {
 }
 
 // Save stores a batch's outcomes and, unless it is nil, the cursor after them, in one transaction.
-func (s *Store) Save(ctx context.Context, source string, outcomes []Outcome, cursor *Cursor) error {
+func (s *Store) Save(ctx context.Context, source string, outcomes []Outcome, places []Place, cursor *Cursor) error {
 	return s.transact(ctx, func(tx *sql.Tx) error {
 		w := writer{ctx: ctx, tx: tx, statements: map[string]*sql.Stmt{}}
 		for _, outcome := range outcomes {
@@ -38,6 +43,9 @@ func (s *Store) Save(ctx context.Context, source string, outcomes []Outcome, cur
 			for _, record := range outcome.Records {
 				w.insertRecord(source, outcome.ID, record)
 			}
+		}
+		for _, place := range places {
+			w.exec(`REPLACE INTO places VALUES (?, ?, ?, ?)`, source, place.Location, place.ID, place.Revision)
 		}
 		if cursor != nil {
 			w.exec(`REPLACE INTO cursors VALUES (?, ?, coalesce(?, x''))`, source, cursor.Scope, cursor.Position)

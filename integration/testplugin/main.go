@@ -8,6 +8,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"os/exec"
 	"strconv"
 	"strings"
 	"sync"
@@ -93,7 +94,9 @@ func (m *moody) extract(_ context.Context, document *sdk.Document) (sdk.Result, 
 		go panic("out of cheese")
 		select {}
 	case "hang":
-		time.Sleep(time.Hour)
+		child := exec.Command("sleep", "3600") // it holds the plugin's pipes open until it is ended too
+		child.Stderr = log.Writer()
+		return result, child.Run()
 	case "panic":
 		panic("bad luck")
 	case "bad span":

@@ -590,6 +590,7 @@ type ConfigureRequest struct {
 	Settings      []byte   `protobuf:"bytes,3,opt,name=settings,proto3" json:"settings,omitempty"`
 	Profile       string   `protobuf:"bytes,4,opt,name=profile,proto3" json:"profile,omitempty"`
 	Unwanted      []string `protobuf:"bytes,5,rep,name=unwanted,proto3" json:"unwanted,omitempty"`
+	Outputs       []string `protobuf:"bytes,6,rep,name=outputs,proto3" json:"outputs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -655,6 +656,13 @@ func (x *ConfigureRequest) GetProfile() string {
 func (x *ConfigureRequest) GetUnwanted() []string {
 	if x != nil {
 		return x.Unwanted
+	}
+	return nil
+}
+
+func (x *ConfigureRequest) GetOutputs() []string {
+	if x != nil {
+		return x.Outputs
 	}
 	return nil
 }
@@ -999,6 +1007,7 @@ type Item struct {
 	Failure       *Failure               `protobuf:"bytes,2,opt,name=failure,proto3" json:"failure,omitempty"`
 	Cursor        []byte                 `protobuf:"bytes,3,opt,name=cursor,proto3,oneof" json:"cursor,omitempty"`
 	Progress      float64                `protobuf:"fixed64,4,opt,name=progress,proto3" json:"progress,omitempty"`
+	Skipped       string                 `protobuf:"bytes,5,opt,name=skipped,proto3" json:"skipped,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1059,6 +1068,13 @@ func (x *Item) GetProgress() float64 {
 		return x.Progress
 	}
 	return 0
+}
+
+func (x *Item) GetSkipped() string {
+	if x != nil {
+		return x.Skipped
+	}
+	return ""
 }
 
 type AcknowledgeRequest struct {
@@ -1739,8 +1755,10 @@ func (x *WriteResponse) GetOutcomes() []*Outcome {
 }
 
 type FinishRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	OutputId      string                 `protobuf:"bytes,1,opt,name=output_id,json=outputId,proto3" json:"output_id,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	OutputId string                 `protobuf:"bytes,1,opt,name=output_id,json=outputId,proto3" json:"output_id,omitempty"`
+	// Forget the output, and return nothing.
+	Abandon       bool `protobuf:"varint,2,opt,name=abandon,proto3" json:"abandon,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1780,6 +1798,13 @@ func (x *FinishRequest) GetOutputId() string {
 		return x.OutputId
 	}
 	return ""
+}
+
+func (x *FinishRequest) GetAbandon() bool {
+	if x != nil {
+		return x.Abandon
+	}
+	return false
 }
 
 type FinishResponse struct {
@@ -1878,13 +1903,14 @@ const file_assay_plugin_v1_plugin_proto_rawDesc = "" +
 	"retryAfter\"\x11\n" +
 	"\x0fDescribeRequest\"?\n" +
 	"\x10DescribeResponse\x12+\n" +
-	"\x05specs\x18\x01 \x03(\v2\x15.assay.plugin.v1.SpecR\x05specs\"\x8c\x01\n" +
+	"\x05specs\x18\x01 \x03(\v2\x15.assay.plugin.v1.SpecR\x05specs\"\xa6\x01\n" +
 	"\x10ConfigureRequest\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1a\n" +
 	"\bsettings\x18\x03 \x01(\fR\bsettings\x12\x18\n" +
 	"\aprofile\x18\x04 \x01(\tR\aprofile\x12\x1a\n" +
-	"\bunwanted\x18\x05 \x03(\tR\bunwanted\"n\n" +
+	"\bunwanted\x18\x05 \x03(\tR\bunwanted\x12\x18\n" +
+	"\aoutputs\x18\x06 \x03(\tR\aoutputs\"n\n" +
 	"\x11ConfigureResponse\x12)\n" +
 	"\x04spec\x18\x01 \x01(\v2\x15.assay.plugin.v1.SpecR\x04spec\x12\x14\n" +
 	"\x05error\x18\x02 \x01(\tR\x05error\x12\x18\n" +
@@ -1901,12 +1927,13 @@ const file_assay_plugin_v1_plugin_proto_rawDesc = "" +
 	"\x06follow\x18\x02 \x01(\bR\x06follow\x12\x1c\n" +
 	"\trestarted\x18\x03 \x01(\bR\trestarted\";\n" +
 	"\fReadResponse\x12+\n" +
-	"\x05items\x18\x01 \x03(\v2\x15.assay.plugin.v1.ItemR\x05items\"\xb5\x01\n" +
+	"\x05items\x18\x01 \x03(\v2\x15.assay.plugin.v1.ItemR\x05items\"\xcf\x01\n" +
 	"\x04Item\x125\n" +
 	"\bdocument\x18\x01 \x01(\v2\x19.assay.plugin.v1.DocumentR\bdocument\x122\n" +
 	"\afailure\x18\x02 \x01(\v2\x18.assay.plugin.v1.FailureR\afailure\x12\x1b\n" +
 	"\x06cursor\x18\x03 \x01(\fH\x00R\x06cursor\x88\x01\x01\x12\x1a\n" +
-	"\bprogress\x18\x04 \x01(\x01R\bprogressB\t\n" +
+	"\bprogress\x18\x04 \x01(\x01R\bprogress\x12\x18\n" +
+	"\askipped\x18\x05 \x01(\tR\askippedB\t\n" +
 	"\a_cursor\",\n" +
 	"\x12AcknowledgeRequest\x12\x16\n" +
 	"\x06cursor\x18\x01 \x01(\fR\x06cursor\"\x15\n" +
@@ -1942,14 +1969,16 @@ const file_assay_plugin_v1_plugin_proto_rawDesc = "" +
 	"\tdocuments\x18\x02 \x03(\v2\x19.assay.plugin.v1.DocumentR\tdocuments\"Y\n" +
 	"\rWriteResponse\x12\x12\n" +
 	"\x04data\x18\x01 \x01(\fR\x04data\x124\n" +
-	"\boutcomes\x18\x02 \x03(\v2\x18.assay.plugin.v1.OutcomeR\boutcomes\",\n" +
+	"\boutcomes\x18\x02 \x03(\v2\x18.assay.plugin.v1.OutcomeR\boutcomes\"F\n" +
 	"\rFinishRequest\x12\x1b\n" +
-	"\toutput_id\x18\x01 \x01(\tR\boutputId\"$\n" +
+	"\toutput_id\x18\x01 \x01(\tR\boutputId\x12\x18\n" +
+	"\aabandon\x18\x02 \x01(\bR\aabandon\"$\n" +
 	"\x0eFinishResponse\x12\x12\n" +
-	"\x04data\x18\x01 \x01(\fR\x04data2\xd5\x02\n" +
+	"\x04data\x18\x01 \x01(\fR\x04data2\xa3\x03\n" +
 	"\rPluginService\x12O\n" +
 	"\bDescribe\x12 .assay.plugin.v1.DescribeRequest\x1a!.assay.plugin.v1.DescribeResponse\x12R\n" +
-	"\tConfigure\x12!.assay.plugin.v1.ConfigureRequest\x1a\".assay.plugin.v1.ConfigureResponse\x12W\n" +
+	"\tConfigure\x12!.assay.plugin.v1.ConfigureRequest\x1a\".assay.plugin.v1.ConfigureResponse\x12L\n" +
+	"\aConnect\x12\x1f.assay.plugin.v1.ConnectRequest\x1a .assay.plugin.v1.ConnectResponse\x12W\n" +
 	"\n" +
 	"RunCommand\x12\".assay.plugin.v1.RunCommandRequest\x1a#.assay.plugin.v1.RunCommandResponse0\x01\x12F\n" +
 	"\x05Close\x12\x1d.assay.plugin.v1.CloseRequest\x1a\x1e.assay.plugin.v1.CloseResponse2\xb0\x01\n" +
@@ -1957,9 +1986,8 @@ const file_assay_plugin_v1_plugin_proto_rawDesc = "" +
 	"\x04Read\x12\x1c.assay.plugin.v1.ReadRequest\x1a\x1d.assay.plugin.v1.ReadResponse0\x01\x12X\n" +
 	"\vAcknowledge\x12#.assay.plugin.v1.AcknowledgeRequest\x1a$.assay.plugin.v1.AcknowledgeResponse2[\n" +
 	"\vStepService\x12L\n" +
-	"\aProcess\x12\x1f.assay.plugin.v1.ProcessRequest\x1a .assay.plugin.v1.ProcessResponse2\xa9\x01\n" +
+	"\aProcess\x12\x1f.assay.plugin.v1.ProcessRequest\x1a .assay.plugin.v1.ProcessResponse2[\n" +
 	"\vSinkService\x12L\n" +
-	"\aConnect\x12\x1f.assay.plugin.v1.ConnectRequest\x1a .assay.plugin.v1.ConnectResponse\x12L\n" +
 	"\aDeliver\x12\x1f.assay.plugin.v1.DeliverRequest\x1a .assay.plugin.v1.DeliverResponse2\xe9\x01\n" +
 	"\x0fRendererService\x12C\n" +
 	"\x04Open\x12\x1c.assay.plugin.v1.OpenRequest\x1a\x1d.assay.plugin.v1.OpenResponse\x12F\n" +
@@ -2047,24 +2075,24 @@ var file_assay_plugin_v1_plugin_proto_depIdxs = []int32{
 	26, // 24: assay.plugin.v1.WriteResponse.outcomes:type_name -> assay.plugin.v1.Outcome
 	6,  // 25: assay.plugin.v1.PluginService.Describe:input_type -> assay.plugin.v1.DescribeRequest
 	8,  // 26: assay.plugin.v1.PluginService.Configure:input_type -> assay.plugin.v1.ConfigureRequest
-	10, // 27: assay.plugin.v1.PluginService.RunCommand:input_type -> assay.plugin.v1.RunCommandRequest
-	12, // 28: assay.plugin.v1.PluginService.Close:input_type -> assay.plugin.v1.CloseRequest
-	14, // 29: assay.plugin.v1.SourceService.Read:input_type -> assay.plugin.v1.ReadRequest
-	17, // 30: assay.plugin.v1.SourceService.Acknowledge:input_type -> assay.plugin.v1.AcknowledgeRequest
-	19, // 31: assay.plugin.v1.StepService.Process:input_type -> assay.plugin.v1.ProcessRequest
-	22, // 32: assay.plugin.v1.SinkService.Connect:input_type -> assay.plugin.v1.ConnectRequest
+	22, // 27: assay.plugin.v1.PluginService.Connect:input_type -> assay.plugin.v1.ConnectRequest
+	10, // 28: assay.plugin.v1.PluginService.RunCommand:input_type -> assay.plugin.v1.RunCommandRequest
+	12, // 29: assay.plugin.v1.PluginService.Close:input_type -> assay.plugin.v1.CloseRequest
+	14, // 30: assay.plugin.v1.SourceService.Read:input_type -> assay.plugin.v1.ReadRequest
+	17, // 31: assay.plugin.v1.SourceService.Acknowledge:input_type -> assay.plugin.v1.AcknowledgeRequest
+	19, // 32: assay.plugin.v1.StepService.Process:input_type -> assay.plugin.v1.ProcessRequest
 	24, // 33: assay.plugin.v1.SinkService.Deliver:input_type -> assay.plugin.v1.DeliverRequest
 	27, // 34: assay.plugin.v1.RendererService.Open:input_type -> assay.plugin.v1.OpenRequest
 	29, // 35: assay.plugin.v1.RendererService.Write:input_type -> assay.plugin.v1.WriteRequest
 	31, // 36: assay.plugin.v1.RendererService.Finish:input_type -> assay.plugin.v1.FinishRequest
 	7,  // 37: assay.plugin.v1.PluginService.Describe:output_type -> assay.plugin.v1.DescribeResponse
 	9,  // 38: assay.plugin.v1.PluginService.Configure:output_type -> assay.plugin.v1.ConfigureResponse
-	11, // 39: assay.plugin.v1.PluginService.RunCommand:output_type -> assay.plugin.v1.RunCommandResponse
-	13, // 40: assay.plugin.v1.PluginService.Close:output_type -> assay.plugin.v1.CloseResponse
-	15, // 41: assay.plugin.v1.SourceService.Read:output_type -> assay.plugin.v1.ReadResponse
-	18, // 42: assay.plugin.v1.SourceService.Acknowledge:output_type -> assay.plugin.v1.AcknowledgeResponse
-	20, // 43: assay.plugin.v1.StepService.Process:output_type -> assay.plugin.v1.ProcessResponse
-	23, // 44: assay.plugin.v1.SinkService.Connect:output_type -> assay.plugin.v1.ConnectResponse
+	23, // 39: assay.plugin.v1.PluginService.Connect:output_type -> assay.plugin.v1.ConnectResponse
+	11, // 40: assay.plugin.v1.PluginService.RunCommand:output_type -> assay.plugin.v1.RunCommandResponse
+	13, // 41: assay.plugin.v1.PluginService.Close:output_type -> assay.plugin.v1.CloseResponse
+	15, // 42: assay.plugin.v1.SourceService.Read:output_type -> assay.plugin.v1.ReadResponse
+	18, // 43: assay.plugin.v1.SourceService.Acknowledge:output_type -> assay.plugin.v1.AcknowledgeResponse
+	20, // 44: assay.plugin.v1.StepService.Process:output_type -> assay.plugin.v1.ProcessResponse
 	25, // 45: assay.plugin.v1.SinkService.Deliver:output_type -> assay.plugin.v1.DeliverResponse
 	28, // 46: assay.plugin.v1.RendererService.Open:output_type -> assay.plugin.v1.OpenResponse
 	30, // 47: assay.plugin.v1.RendererService.Write:output_type -> assay.plugin.v1.WriteResponse

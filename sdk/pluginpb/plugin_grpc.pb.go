@@ -24,6 +24,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	PluginService_Describe_FullMethodName   = "/assay.plugin.v1.PluginService/Describe"
 	PluginService_Configure_FullMethodName  = "/assay.plugin.v1.PluginService/Configure"
+	PluginService_Connect_FullMethodName    = "/assay.plugin.v1.PluginService/Connect"
 	PluginService_RunCommand_FullMethodName = "/assay.plugin.v1.PluginService/RunCommand"
 	PluginService_Close_FullMethodName      = "/assay.plugin.v1.PluginService/Close"
 )
@@ -38,6 +39,8 @@ type PluginServiceClient interface {
 	Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (*DescribeResponse, error)
 	// Picks the one plugin that this process will be. Called once, before all but Describe.
 	Configure(ctx context.Context, in *ConfigureRequest, opts ...grpc.CallOption) (*ConfigureResponse, error)
+	// Follows Configure, except when a configuration is only being validated.
+	Connect(ctx context.Context, in *ConnectRequest, opts ...grpc.CallOption) (*ConnectResponse, error)
 	RunCommand(ctx context.Context, in *RunCommandRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[RunCommandResponse], error)
 	// The last call.
 	Close(ctx context.Context, in *CloseRequest, opts ...grpc.CallOption) (*CloseResponse, error)
@@ -65,6 +68,16 @@ func (c *pluginServiceClient) Configure(ctx context.Context, in *ConfigureReques
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ConfigureResponse)
 	err := c.cc.Invoke(ctx, PluginService_Configure_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *pluginServiceClient) Connect(ctx context.Context, in *ConnectRequest, opts ...grpc.CallOption) (*ConnectResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ConnectResponse)
+	err := c.cc.Invoke(ctx, PluginService_Connect_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -110,6 +123,8 @@ type PluginServiceServer interface {
 	Describe(context.Context, *DescribeRequest) (*DescribeResponse, error)
 	// Picks the one plugin that this process will be. Called once, before all but Describe.
 	Configure(context.Context, *ConfigureRequest) (*ConfigureResponse, error)
+	// Follows Configure, except when a configuration is only being validated.
+	Connect(context.Context, *ConnectRequest) (*ConnectResponse, error)
 	RunCommand(*RunCommandRequest, grpc.ServerStreamingServer[RunCommandResponse]) error
 	// The last call.
 	Close(context.Context, *CloseRequest) (*CloseResponse, error)
@@ -128,6 +143,9 @@ func (UnimplementedPluginServiceServer) Describe(context.Context, *DescribeReque
 }
 func (UnimplementedPluginServiceServer) Configure(context.Context, *ConfigureRequest) (*ConfigureResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Configure not implemented")
+}
+func (UnimplementedPluginServiceServer) Connect(context.Context, *ConnectRequest) (*ConnectResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Connect not implemented")
 }
 func (UnimplementedPluginServiceServer) RunCommand(*RunCommandRequest, grpc.ServerStreamingServer[RunCommandResponse]) error {
 	return status.Error(codes.Unimplemented, "method RunCommand not implemented")
@@ -192,6 +210,24 @@ func _PluginService_Configure_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _PluginService_Connect_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ConnectRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PluginServiceServer).Connect(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PluginService_Connect_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PluginServiceServer).Connect(ctx, req.(*ConnectRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _PluginService_RunCommand_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(RunCommandRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -235,6 +271,10 @@ var PluginService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Configure",
 			Handler:    _PluginService_Configure_Handler,
+		},
+		{
+			MethodName: "Connect",
+			Handler:    _PluginService_Connect_Handler,
 		},
 		{
 			MethodName: "Close",
@@ -502,7 +542,6 @@ var StepService_ServiceDesc = grpc.ServiceDesc{
 }
 
 const (
-	SinkService_Connect_FullMethodName = "/assay.plugin.v1.SinkService/Connect"
 	SinkService_Deliver_FullMethodName = "/assay.plugin.v1.SinkService/Deliver"
 )
 
@@ -512,7 +551,6 @@ const (
 //
 // Sinks that deliver by themselves.
 type SinkServiceClient interface {
-	Connect(ctx context.Context, in *ConnectRequest, opts ...grpc.CallOption) (*ConnectResponse, error)
 	Deliver(ctx context.Context, in *DeliverRequest, opts ...grpc.CallOption) (*DeliverResponse, error)
 }
 
@@ -522,16 +560,6 @@ type sinkServiceClient struct {
 
 func NewSinkServiceClient(cc grpc.ClientConnInterface) SinkServiceClient {
 	return &sinkServiceClient{cc}
-}
-
-func (c *sinkServiceClient) Connect(ctx context.Context, in *ConnectRequest, opts ...grpc.CallOption) (*ConnectResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(ConnectResponse)
-	err := c.cc.Invoke(ctx, SinkService_Connect_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
 }
 
 func (c *sinkServiceClient) Deliver(ctx context.Context, in *DeliverRequest, opts ...grpc.CallOption) (*DeliverResponse, error) {
@@ -550,7 +578,6 @@ func (c *sinkServiceClient) Deliver(ctx context.Context, in *DeliverRequest, opt
 //
 // Sinks that deliver by themselves.
 type SinkServiceServer interface {
-	Connect(context.Context, *ConnectRequest) (*ConnectResponse, error)
 	Deliver(context.Context, *DeliverRequest) (*DeliverResponse, error)
 	mustEmbedUnimplementedSinkServiceServer()
 }
@@ -562,9 +589,6 @@ type SinkServiceServer interface {
 // pointer dereference when methods are called.
 type UnimplementedSinkServiceServer struct{}
 
-func (UnimplementedSinkServiceServer) Connect(context.Context, *ConnectRequest) (*ConnectResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method Connect not implemented")
-}
 func (UnimplementedSinkServiceServer) Deliver(context.Context, *DeliverRequest) (*DeliverResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Deliver not implemented")
 }
@@ -587,24 +611,6 @@ func RegisterSinkServiceServer(s grpc.ServiceRegistrar, srv SinkServiceServer) {
 		t.testEmbeddedByValue()
 	}
 	s.RegisterService(&SinkService_ServiceDesc, srv)
-}
-
-func _SinkService_Connect_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(ConnectRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(SinkServiceServer).Connect(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: SinkService_Connect_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(SinkServiceServer).Connect(ctx, req.(*ConnectRequest))
-	}
-	return interceptor(ctx, in, info, handler)
 }
 
 func _SinkService_Deliver_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
@@ -632,10 +638,6 @@ var SinkService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "assay.plugin.v1.SinkService",
 	HandlerType: (*SinkServiceServer)(nil),
 	Methods: []grpc.MethodDesc{
-		{
-			MethodName: "Connect",
-			Handler:    _SinkService_Connect_Handler,
-		},
 		{
 			MethodName: "Deliver",
 			Handler:    _SinkService_Deliver_Handler,

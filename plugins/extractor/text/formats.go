@@ -133,9 +133,9 @@ func (e *Extractor) readText(ctx context.Context, d *draft.Draft, document *sdk.
 			err = e.readInlinePictures(ctx, d, source)
 		}
 	case formatASCIIDoc:
-		err = markup.ASCIIDoc(d, source)
+		markup.ASCIIDoc(d, source)
 	case formatDelimited:
-		err = office.Delimited(d, source)
+		office.Delimited(d, source)
 	case formatFeed:
 		err = container.Feed(d, source)
 	case formatMail:

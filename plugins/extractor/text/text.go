@@ -70,7 +70,10 @@ func (e *Extractor) extract(ctx context.Context, document *sdk.Document) (sdk.Re
 	if reading.Blocks = blocks; !slices.Contains(e.unwanted, sdk.ProductSentences) {
 		reading.Sentences = prose.Sentences(text, blocks)
 	}
-	reading.TLP = max(d.TLP, prose.Marking(text, blocks), prose.Marking(strings.ReplaceAll(document.FileName, "_", " "), nil))
+	reading.TLP = max(d.TLP, prose.Marking(text, blocks), prose.Label(document.FileName))
+	if document.Parent != "" { // its folder in the archive
+		reading.TLP = max(reading.TLP, prose.Label(strings.TrimPrefix(document.ID, document.Parent)))
+	}
 	reading.Language = cmp.Or(prose.Language(text), primaryLanguage(d.Language))
 	if reading.Published.IsZero() && document.Published.IsZero() {
 		reading.Published = cmp.Or(prose.Date(text, blocks), d.Created)

@@ -67,7 +67,7 @@ func (s *scanner) ipv4(start int) int {
 	}
 	address, length := parseIPv4(s.text[start:], true)
 	if length == 0 {
-		return 0
+		return s.wrappedIPv4(start)
 	}
 	end := start + length
 	defanged := s.defanged(start, end)
@@ -86,6 +86,22 @@ func (s *scanner) ipv4(start int) int {
 	}
 	s.hostOrURL(addressLink(address), start, end)
 	return end
+}
+
+// wrappedIPv4 reads an address that a line break cut after one of its dots.
+func (s *scanner) wrappedIPv4(start int) int {
+	head := strings.TrimSuffix(s.lineAfter(start, len("255.255.255.\r\n")), "\r")
+	next, broken := afterLineBreak(s.text, start+len(head))
+	if !broken || !strings.HasSuffix(head, ".") {
+		return 0
+	}
+	address, length := parseIPv4(head+s.ahead(next, len("255.255.255")), false)
+	end := next + length - len(head)
+	// Without defanging, "in version 2.\n1.5.3 follows" would pass.
+	if length <= len(head) || s.is(end, alphanumeric) || s.at(end) == '.' && s.is(end+1, digit) || !s.defanged(start, end) && address.As4()[0] < 32 {
+		return 0
+	}
+	return s.found(sdk.TypeIPv4, address.String(), start, end)
 }
 
 // hasDottedPort recognises the address.port of tcpdump and BSD netstat.
@@ -136,6 +152,8 @@ func (s *scanner) isVersion(address netip.Addr, start, end int) bool {
 		return modest || octets[1] == 0 // Chrome/118.0.1.2, setup-1.2.3.4
 	case !modest:
 		return false
+	case s.at(end) == '-' && s.is(end+1, lower): // 5.15.0.91-generic
+		return true
 	}
 	if nearest := s.cueBefore(start, 4); nearest == cueVersion || nearest == cueHost {
 		return nearest == cueVersion

@@ -68,27 +68,64 @@ func (s *scanner) namespacedMutex(start, end int) int {
 
 // announcedMutex reads the name that the word mutex introduces, or follows.
 func (s *scanner) announcedMutex(wordStart, wordEnd int) int {
-	if before := s.lineBefore(wordStart, 80); len(before) > 3 && before[len(before)-1] == ' ' && oneOf(before[len(before)-2], "\"`") {
-		if opening := strings.LastIndexByte(before[:len(before)-2], before[len(before)-2]); opening >= 0 {
-			quote := wordStart - len(before) + opening
-			if name := s.quoted(quote, 80); name != "" && !strings.Contains(name, " ") {
-				s.found(sdk.TypeMutex, name, quote+1, quote+1+len(name))
-			}
-		}
+	s.mutexBefore(wordStart)
+	if heading := s.lineAfter(wordEnd, 24); s.at(wordEnd+len(heading)) == '\n' &&
+		(strings.HasSuffix(strings.TrimSpace(heading), ":") || strings.TrimSpace(heading+s.lineBefore(wordStart, 8)) == "") {
+		return s.mutexList(wordEnd + len(heading))
 	}
 	i, introduced := s.afterIntroduction(wordEnd)
 	if name := s.quoted(i, maxMutexLength); name != "" {
 		return s.found(sdk.TypeMutex, name, i+1, i+1+len(name))
 	}
 	name := s.token(i)
-	kinds := classesIn(name)
-	distinctive := kinds&digit != 0 && kinds&letter != 0 || strings.ContainsAny(name, `_\{`) || len(name) > 1 && classesIn(name[1:])&letter == letter
 	standsAlone := introduced && strings.TrimSpace(s.lineAfter(i+len(name), 4)) == "" && len(name) > 3
-	if i == wordEnd || len(name) < 3 || kinds&alphanumeric == 0 || !distinctive && !standsAlone || strings.Contains(name, "Mutex") && strings.ContainsAny(name, "(") ||
+	if i == wordEnd || len(name) < 3 || classesIn(name)&alphanumeric == 0 || !isDistinctive(name) && !standsAlone || strings.Contains(name, "Mutex") && strings.ContainsAny(name, "(") ||
 		strings.HasPrefix(name, "CreateMutex") || strings.HasPrefix(name, "0x") || HasExtension(name) {
 		return 0
 	}
 	return s.found(sdk.TypeMutex, name, i, i+len(name))
+}
+
+// isDistinctive tells a made-up name from a word.
+func isDistinctive(name string) bool {
+	kinds := classesIn(name)
+	return kinds&digit != 0 && kinds&letter != 0 || strings.ContainsAny(name, `_\{`) || len(name) > 1 && classesIn(name[1:])&letter == letter
+}
+
+// mutexBefore reads the name in `the "x" mutex` and `"x y" as its mutex`.
+func (s *scanner) mutexBefore(wordStart int) {
+	line := s.lineBefore(wordStart, 100)
+	closing := strings.LastIndexAny(line, "\"`")
+	if closing < 0 {
+		return
+	}
+	between := strings.Fields(line[closing+1:])
+	opening := strings.LastIndexByte(line[:closing], line[closing])
+	if opening < 0 || !strings.HasSuffix(line, " ") || len(between) > 2 || len(between) > 0 && between[0] != "as" {
+		return
+	}
+	quote := wordStart - len(line) + opening
+	if name := s.quoted(quote, len(line)); name != "" && (len(between) > 0 || !strings.Contains(name, " ")) {
+		s.found(sdk.TypeMutex, name, quote+1, quote+1+len(name))
+	}
+}
+
+// mutexList reads the lines under a heading, for as long as each is one made-up name and no other kind of indicator.
+func (s *scanner) mutexList(end int) int {
+	resume := 0
+	for {
+		start := end
+		for start-end < 12 && oneOf(s.at(start), " \t\r\n-*`") {
+			start++
+		}
+		name := s.token(start)
+		rest := s.lineAfter(start+len(name), 8)
+		if !isDistinctive(name) || strings.Trim(rest, " \r`") != "" || strings.ContainsAny(name, "./:") || all(name, hex) || hasPrefixFold(name, "hk") || len(name) < len("SHA-256!") {
+			return resume
+		}
+		resume = s.found(sdk.TypeMutex, name, start, start+len(name))
+		end = resume + len(rest)
+	}
 }
 
 // afterIntroduction skips the words and signs between a keyword and its value, and reports whether they promise one.
@@ -124,52 +161,4 @@ func (s *scanner) afterIntroduction(i int) (int, bool) {
 		}
 	}
 	return i, introduced
-}
-
-const maxAgentLength = 400
-
-// announcedAgent reads the value after "User-Agent".
-func (s *scanner) announcedAgent(wordStart, wordEnd int) int {
-	i, _ := s.afterIntroduction(wordEnd)
-	if agent := s.quoted(i, maxAgentLength); len(agent) > 2 && i > wordEnd {
-		return s.found(sdk.TypeUserAgent, agent, i+1, i+1+len(agent))
-	}
-	agent := s.agentTokens(i)
-	if line := s.lineAfter(i, maxAgentLength); s.at(wordEnd) == ':' && strings.Trim(s.lineBefore(wordStart, 8), " \t>-*") == "" {
-		// A header takes its whole line, unless other headers were run into it.
-		line, _, _ = strings.Cut(line, `\r`)
-		if line = strings.TrimSpace(line); len(line) < maxAgentLength-4 && !strings.Contains(line, ": ") && !strings.ContainsAny(line, "\t<") {
-			agent = line
-		}
-	}
-	if len(agent) < 3 || i == wordEnd {
-		return 0
-	}
-	return s.found(sdk.TypeUserAgent, agent, i, i+len(agent))
-}
-
-// agentTokens returns the run of product/version tokens and (comments) at start.
-func (s *scanner) agentTokens(start int) string {
-	line := s.lineAfter(start, maxAgentLength)
-	end := 0
-	for i := 0; i < len(line); i = skip(line, end, blank, 1) {
-		rest := line[i:]
-		length := 0
-		for length < len(rest) && (classes[rest[length]]&alphanumeric != 0 || oneOf(rest[length], "./-_+")) {
-			length++
-		}
-		product := strings.TrimRight(rest[:length], ".")
-		slash := strings.IndexByte(product, '/')
-		switch closing := strings.IndexByte(rest, ')'); {
-		case end > 0 && rest[0] == '(' && closing > 0:
-			end = i + closing + 1
-		case end > 0 && strings.HasPrefix(rest, "like Gecko"):
-			end = i + len("like Gecko")
-		case slash > 0 && classesIn(product[slash:])&digit != 0, end > 0 && (product == "Mobile" || product == "Safari" || product == "Ubuntu"):
-			end = i + len(product)
-		default:
-			return line[:end]
-		}
-	}
-	return line[:end]
 }

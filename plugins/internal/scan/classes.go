@@ -51,7 +51,7 @@ var classes = func() (table [256]class) {
 	add(blank, " \t")
 	add(opener, `\/%~$:_`)
 	add(nameJoiner, ".-_@+")
-	add(disguise, "[({\\]-")
+	add(disguise, "[({<\\]-&")
 	add(urlEnd, "\"<>`|\\^\x7f")
 	for c := range table {
 		if c <= ' ' {

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"html"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -124,12 +125,45 @@ func rewriteAt(text string, i int) rewrite {
 		return unhyphenate(text, i+1)
 	case c == ']':
 		return unopenedBracket(text, i)
-	case c < utf8.RuneSelf:
+	case c < utf8.RuneSelf && c != '&':
 		return unbracket(text, i)
-	case utf8.RuneStart(c):
+	case !utf8.RuneStart(c):
+		return rewrite{}
+	}
+	change := plainForm(text, i)
+	if change.with == "[" || change.with == "(" || change.with == "{" {
+		if bracket := typesetBracket(text, i); bracket.end > 0 {
+			return bracket
+		}
+	}
+	if strings.HasPrefix(text[i:], "（") || strings.HasPrefix(text[i:], "）") || strings.HasPrefix(text[i:], "【") || strings.HasPrefix(text[i:], "】") {
+		return rewrite{} // these end a clause, and so a URL
+	}
+	return change
+}
+
+// plainForm returns the ASCII for a numeric entity or a typeset character.
+func plainForm(text string, i int) rewrite {
+	if text[i] != '&' {
 		return untypeset(text, i)
 	}
+	if entity, _, closed := strings.Cut(text[i:min(i+len("&#x2e;")+1, len(text))], ";"); closed && strings.HasPrefix(entity, "&#") {
+		if plain := html.UnescapeString(entity + ";"); len(plain) == 1 {
+			return rewrite{start: i, end: i + len(entity) + 1, with: plain}
+		}
+	}
 	return rewrite{}
+}
+
+// isDotInName tells the ideographic stop that an input method put into a host from one that ends a sentence.
+func isDotInName(text string, start, end int) bool {
+	label := start
+	for label > max(start-maxLabelLength, 0) && classes[text[label-1]]&(lower|digit) != 0 {
+		label--
+	}
+	next := skip(text, end, lower|digit, maxLabelLength)
+	return label < start && words().endings[text[label:start]]&safeTLD == 0 && (label == 0 || !oneOf(text[label-1], ".]/-") && classes[text[label-1]]&upper == 0) && next > end && next-end < md5Length && start-label < md5Length &&
+		(strings.HasPrefix(text[next:], "。") || words().endings[text[end:next]]&safeTLD != 0 || strings.HasSuffix(text[:label], "。"))
 }
 
 func classAt(text string, i int) class {
@@ -149,7 +183,11 @@ func afterLineBreak(text string, i int) (int, bool) {
 	if !strings.HasPrefix(text[i:], "\n") {
 		return 0, false
 	}
-	return skip(text, i+1, blank, maxIndent), true
+	i = skip(text, i+1, blank, maxIndent)
+	for quotes := 0; quotes < 4 && strings.HasPrefix(text[i:], ">"); quotes++ { // a quoted mail
+		i = skip(text, i+1, blank, 1)
+	}
+	return i, true
 }
 
 // unhyphenate joins a word that a line break cut after a hyphen. The hyphen stays, except inside a hash.
@@ -198,11 +236,15 @@ func untypeset(text string, i int) rewrite {
 		change.with = `"`
 	case r == '\u2024':
 		change.with = "."
-	case strings.HasPrefix(text[i:], "【.】"):
-		return rewrite{i, i + len("【.】"), ".", true}
+	case r == '。' && isDotInName(text, i, change.end):
+		change.with = "."
+	case r == '【':
+		change.with = "["
+	case r == '】':
+		change.with = "]"
 	case r >= '\uFB00' && r <= '\uFB06':
 		change.with = ligatures[r-'\uFB00']
-	case r >= '\uFF01' && r <= '\uFF5E' && !strings.ContainsRune("，；！（）", r): // those end a clause, and so a URL
+	case r >= '\uFF01' && r <= '\uFF5E' && !strings.ContainsRune("，；！", r): // those end a clause, and so a URL
 		change.with = string(r - '\uFF01' + '!')
 	default:
 		return rewrite{}

@@ -60,7 +60,7 @@ func (s *scanner) cve(start, end int) int {
 
 func (s *scanner) technique(start, end int) int {
 	number := s.text[start+1 : end]
-	enterpriseOrICS := number[0] == '1' && number[1] < '8' || strings.HasPrefix(number, "08")
+	enterpriseOrICS := number > "1000" && number < "1800" || strings.HasPrefix(number, "08")
 	// Lower case is how Sigma writes its tags, and otherwise a variable or a host.
 	if !all(number, digit) || !enterpriseOrICS || s.text[start] == 't' && !hasSuffixFold(s.behind(start, 7), "attack.") && s.at(end) != '.' {
 		return 0

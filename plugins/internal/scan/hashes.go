@@ -18,6 +18,7 @@ const (
 	minFragment = 8
 	// labelReach is how far after its label, or after the last hash under that label, a hash still takes it.
 	labelReach = 100
+	maxLine    = 300
 )
 
 func hashType(length int) string {
@@ -38,8 +39,10 @@ type hashState struct {
 	// label is the type last named in the text, and labelEnd where its reach is counted from.
 	label    string
 	labelEnd int
-	// rivalled says that another type was named on the same line, as in a table's header.
-	rivalled bool
+	// headerEnd is where the label itself ended.
+	headerEnd int
+	// named lists the types on the label's line. Several are a table's header.
+	named []string
 	// used holds the starts of pieces further on that already went into a hash.
 	used []int
 	// dumpNext is the start of the line after one of a hex dump.
@@ -75,8 +78,13 @@ func (s *scanner) noteLabel(start int) int {
 		label = sdk.TypeJA3 // "JA3 (MD5)"
 	}
 	afterValue := sameLine && all(s.behind(h.labelEnd, minFragment), hex)
-	h.rivalled = sameLine && !afterValue && (h.rivalled || label != h.label)
-	h.label, h.labelEnd = label, start+length
+	if !sameLine || afterValue || len(h.named) > 8 {
+		h.named = h.named[:0]
+	}
+	if !slices.Contains(h.named, label) {
+		h.named = append(h.named, label)
+	}
+	h.label, h.labelEnd, h.headerEnd = label, start+length, start+length
 	return start + length
 }
 
@@ -97,10 +105,27 @@ func (s *scanner) labelOf(start int) string {
 		return ""
 	}
 	between := s.text[h.labelEnd:start]
-	if h.rivalled && strings.Contains(between, "\n") || h.label == sdk.TypeJA3 && endsTopic(between) {
+	if line := s.lineBefore(start, maxLine); len(h.named) > 1 && start-len(line) > h.headerEnd {
+		return h.columnLabel(line)
+	}
+	if h.label == sdk.TypeJA3 && endsTopic(between) {
 		return ""
 	}
 	return h.label
+}
+
+// columnLabel returns the header's entry for the next hash of a row, if that is a JA3. The others show by their length.
+func (h *hashState) columnLabel(rowSoFar string) string {
+	column := 0
+	for word := range strings.FieldsFuncSeq(rowSoFar, func(r rune) bool { return r > 'z' || classes[r]&alphanumeric == 0 }) {
+		if hashType(len(word)) != "" && all(word, hex) {
+			column++
+		}
+	}
+	if column < len(h.named) && h.named[column] == sdk.TypeJA3 {
+		return sdk.TypeJA3
+	}
+	return ""
 }
 
 // endsTopic reports whether a sentence ends, or a new line has words, between a label and a value.
@@ -150,6 +175,9 @@ func (s *scanner) hash(start, end int) int {
 		return end
 	}
 	word := s.text[start:end]
+	if len(word) < sha256Length && (strings.HasPrefix(s.text[end:], "...") || strings.HasPrefix(s.text[end:], "…")) {
+		return end // shortened
+	}
 	if len(word) < sha512Length && start >= s.addressesFrom && !oneOf(s.at(end), "-.") {
 		if joined, last := s.wrappedHash(start, end); joined != "" {
 			s.foundHash(joined, start, last)
@@ -254,7 +282,6 @@ func isPlausibleSplit(first, last string, morePieces, total int) bool {
 // nextPiece returns the hex word that could continue the one in start:end: the one after a single
 // space, the first of the next line, or the one below it in the same column.
 func (s *scanner) nextPiece(start, end int) (int, int) {
-	const maxLine = 300
 	piece := func(i int) (int, int) {
 		last := s.skip(i, hex, sha512Length)
 		if last == i || s.is(last, alphanumeric) || s.is(i-1, alphanumeric) || oneOf(s.at(last), ".-:/") && s.is(last+1, alphanumeric) {
@@ -263,7 +290,7 @@ func (s *scanner) nextPiece(start, end int) (int, int) {
 		return i, last
 	}
 	if next, broken := afterLineBreak(s.text, end); broken {
-		if from, to := piece(next); from > 0 && next-end < 4 {
+		if from, to := piece(next); from > 0 && (next-end < 4 || strings.Contains(s.text[end:next], ">")) {
 			return from, to
 		}
 	} else if s.at(end) == ' ' && hashType(end-start) == "" && end-start > 2*minFragment {

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
@@ -12,9 +13,8 @@ import (
 )
 
 const (
-	maxNameLength    = 253
-	maxLabelLength   = 63
-	maxMailboxLength = 64
+	maxNameLength  = 253
+	maxLabelLength = 63
 )
 
 // nameEnd returns the end of the run of labels and single dots at i.
@@ -55,7 +55,8 @@ func (s *scanner) name(start int) {
 		return
 	}
 	kind := lookupFold(words().endings, name[dot+1:])
-	isFile := kind&extension != 0
+	isFile := kind&extension != 0 || kind&rareExtension != 0 && strings.Count(name, ".") == 1 && !s.defanged(start, end) &&
+		(isCapitalised(name[:dot]) && s.nearestCue(start, end) != cueHost || s.nearestCue(start, end) == cueFile && s.at(end) != '/')
 	var host string
 	var hostEnd int
 	if kind&onlyExtension == 0 {
@@ -72,51 +73,28 @@ func (s *scanner) name(start int) {
 	}
 }
 
-// isMember tells console.log and self.config from file names.
-func (s *scanner) isMember(start, end int) bool {
-	name := s.text[start:end]
-	first, _, _ := strings.Cut(name, ".")
-	switch name[strings.LastIndexByte(name, '.')+1:] {
-	case "log", "config", "conf", "cfg", "db", "json", "class", "cmd", "msg", "sql", "html", "doc", "img", "one", "dot", "pub":
-		return lookupFold(words().codeWords, first) && s.cueBefore(start, 3) != cueFile && oneOf(s.at(end), ";=[)")
+// unspacedHost reads a defanged host in Chinese, Japanese or Korean, if it is set off from the prose before it.
+func (s *scanner) unspacedHost(start int) int {
+	const longest = 45 // bytes: fifteen characters
+	letters := func(i int) int {
+		window := s.ahead(i, longest)
+		return i + len(window) - len(strings.TrimLeftFunc(window, func(r rune) bool { return r >= utf8.RuneSelf && unicode.IsLetter(r) }))
 	}
-	return false
-}
-
-// spacedFileNameStart extends a file name back over spaces, when quotes or a label show where it starts.
-func (s *scanner) spacedFileNameStart(start, end int) int {
-	const maxWords = 10
-	before := s.lineBefore(start, 120)
-	if !strings.HasSuffix(before, " ") {
-		return start
+	dot := letters(start)
+	if dot == start || s.at(dot) != '.' || !s.defanged(dot, dot+1) {
+		return 0
 	}
-	opening := strings.LastIndexAny(before, "\"'`:\t|")
-	if opening < 0 {
-		return start
-	}
-	lead := strings.TrimLeft(before[opening+1:], " ")
-	quoted := before[opening] == s.at(end) && oneOf(before[opening], "\"'`") && len(lead) == len(before)-opening-1
-	labelled := hasSuffixFold(before[:opening+1], "name:") && strings.TrimSpace(s.lineAfter(end, 4)) == ""
-	if !quoted && !labelled || strings.Count(lead, " ") > maxWords || strings.ContainsAny(lead, `/\<>*?=;`) || isCommandLine(lead) {
-		return start
-	}
-	return start - len(lead)
-}
-
-func isCommandLine(lead string) bool {
-	for word := range strings.FieldsSeq(lead) {
-		if len(word) > 1 && word[0] == '-' || HasExtension(strings.TrimSuffix(word, ",")) {
-			return true
+	end := dot + len(strings.TrimRight(s.text[dot:s.nameEnd(dot)], "."))
+	for end = max(end, letters(dot+1)); end > dot+1; end-- {
+		if utf8.RuneStart(s.at(end)) && !s.is(end, alphanumeric) {
+			if host := canonicalHost(s.text[start:end]); host != "" {
+				s.namesFrom = end
+				s.hostOrURL(sdk.Link{Type: sdk.TypeDomain, Value: host}, start, end)
+				return end
+			}
 		}
 	}
-	first, _, _ := strings.Cut(lead, " ")
-	return words().commands[first]
-}
-
-// HasExtension reports whether the name ends in a file extension that reports mention.
-func HasExtension(name string) bool {
-	dot := strings.LastIndexByte(name, '.')
-	return dot >= 0 && lookupFold(words().endings, name[dot+1:])&extension != 0
+	return 0
 }
 
 // host returns the canonical host that starts the name, and its end. It leaves out what prose or a
@@ -132,7 +110,7 @@ func (s *scanner) host(start, end int) (string, int) {
 	endsSafely := len(previous) < dot && (words().endings[previous]&safeTLD != 0 || s.defanged(start, start+dot) && isTLD(previous))
 	cut := len(name)
 	switch word := skip(last, 0, lower, len(last)); {
-	case endsSafely && !s.defanged(start+dot, end) && (isCapitalised(last) || !isTLD(last) && !HasExtension(name)):
+	case endsSafely && !s.defanged(start+dot, end) && !words().packageRoots[name[:strings.IndexByte(name, '.')]] && (isCapitalised(last) || !isTLD(last) && !HasExtension(name)):
 		cut = dot
 	case word == 0 || word == len(last) || strings.HasPrefix(last, "xn--"):
 	case s.defanged(start, end) || words().endings[last[:word]]&safeTLD != 0 && classes[last[word]]&digit == 0 && last[word] != '_':
@@ -213,9 +191,12 @@ func (s *scanner) readsAsHost(start, end int, mayBeFile bool) bool {
 		return nearest == cueHost || last == "example"
 	case len(last) == 2 && !words().shortWords[last] || kind&commonTLD != 0:
 		return len(registered) > 2 || nearest == cueHost || len(first) < dot
+	case len(last) == 2:
+		return nearest == cueHost || len(registered) > 5 || len(first) < dot || strings.Contains(registered, "-") || s.standsAlone(start, end)
+	case kind&member != 0:
+		return nearest == cueHost || strings.Contains(registered, "-") && last != "target" || s.standsAlone(start, end)
 	}
-	return nearest == cueHost || strings.ContainsAny(registered, "-") || strings.HasPrefix(strings.ToLower(last), "xn--") ||
-		len(last) == 2 && (len(registered) > 5 || len(first) < dot) || s.standsAlone(start, end)
+	return nearest == cueHost || len(registered) > 3
 }
 
 func (s *scanner) looksLikeCode(start, end int, kind ending) bool {
@@ -232,6 +213,8 @@ func (s *scanner) looksLikeCode(start, end int, kind ending) bool {
 		return true
 	case lookupFold(words().packageRoots, first) && len(first) < dot && (!safe || last == "net"):
 		return true
+	case s.at(start-1) == '/' && mixedCase && s.is(start-2, alphanumeric) && len(last) == 2: // Win32/Agent.HK
+		return true
 	case mixedCase && classesIn(last)&upper != 0:
 		// System.Net and "it ends.So" are no hosts, but Evil.Com is.
 		return !safe || strings.EqualFold(last, "net") && (lookupFold(words().codeWords, first) || last == "NET")
@@ -239,8 +222,7 @@ func (s *scanner) looksLikeCode(start, end int, kind ending) bool {
 		return s.nearestCue(start, end) != cueHost
 	}
 	family, _, _ := strings.Cut(first, "-")
-	return mixedCase && len(first) < dot && lookupFold(words().threatWords, family) && len(last) == 2 ||
-		s.at(start-1) == '/' && mixedCase && s.is(start-2, alphanumeric) && len(last) == 2
+	return mixedCase && len(first) < dot && lookupFold(words().threatWords, family) && len(last) == 2
 }
 
 func (s *scanner) nearestCue(start, end int) cue {
@@ -265,37 +247,6 @@ func (s *scanner) standsAlone(start, end int) bool {
 		(after == "" && end+8 > len(s.text) || after != "" && oneOf(after[0], "\n\t|"))
 }
 
-// email reads an address whose mailbox starts with the name in start:end.
-func (s *scanner) email(start, end int) bool {
-	at := end
-	for oneOf(s.at(at), "+%") && at-start < maxMailboxLength {
-		at++
-		for s.is(at, alphanumeric) || oneOf(s.at(at), ".-_") {
-			if at++; at-start > maxMailboxLength {
-				return false
-			}
-		}
-	}
-	if s.at(at) != '@' || at-start > maxMailboxLength || s.text[at-1] == '.' {
-		return false
-	}
-	nameEnd := s.nameEnd(at + 1)
-	host, hostEnd := s.host(at+1, at+1+len(strings.TrimRight(s.text[at+1:nameEnd], ".-_")))
-	if host == "" {
-		return false
-	}
-	if s.text[start] == '_' && s.at(hostEnd) == '_' {
-		start = at - len(strings.TrimLeft(s.text[start:at], "_"))
-	}
-	if start == at {
-		return false
-	}
-	address := s.match(sdk.TypeEmail, strings.ToLower(s.text[start:at])+"@"+host, start, hostEnd)
-	s.foundWithHost(address, sdk.Link{Type: sdk.TypeDomain, Value: host}, at+1, hostEnd)
-	s.namesFrom, s.addressesFrom = nameEnd, nameEnd
-	return true
-}
-
 func (s *scanner) foundWithHost(match Match, host sdk.Link, hostStart, hostEnd int) {
 	if host.Value == "" {
 		s.emit(match)
@@ -307,10 +258,4 @@ func (s *scanner) foundWithHost(match Match, host sdk.Link, hostStart, hostEnd i
 	hostMatch := s.match(host.Type, host.Value, hostStart, hostEnd)
 	hostMatch.Defanged = match.Defanged
 	s.emit(hostMatch)
-}
-
-// IsSpacedFileName reports whether text, which is known to be a whole value, is one file name with spaces in it.
-func IsSpacedFileName(text string) bool {
-	space := strings.LastIndexByte(text, ' ')
-	return space > 0 && HasExtension(text) && !strings.ContainsAny(text, `/\:[`) && !isCommandLine(text[:space])
 }

@@ -60,10 +60,22 @@ func (s *scanner) rootedPath(start int) {
 			s.namesFrom = s.pathEnd(start, start, false)
 			return
 		}
+		if device := s.ahead(start, len("/dev/tcp/")); device == "/dev/tcp/" || device == "/dev/udp/" {
+			s.shellSocket(start + len(device))
+			return
+		}
 		method, _ := s.previousWord(start)
 		if lookupFold(words().unixRoots, s.text[start+1:root]) != "" && s.at(root) == '/' && !oneOf(s.at(start-1), "./<]}%*") && method != "GET" && method != "POST" {
 			s.foundPath(start, root, '/')
 		}
+	}
+}
+
+// shellSocket reads the host in bash's /dev/tcp/HOST/PORT.
+func (s *scanner) shellSocket(start int) {
+	if host, _, end := s.urlHost(start); host.Value != "" {
+		s.found(host.Type, host.Value, start, end)
+		s.namesFrom, s.addressesFrom = end, end
 	}
 }
 
@@ -154,7 +166,9 @@ func (s *scanner) pathPartsEnd(start, root int, separator byte) int {
 // quotedPathEnd returns where the closing quote is, or where arguments start if the quotes hold a command.
 func (s *scanner) quotedPathEnd(start, root int) int {
 	quote := s.at(start - 1)
-	if !oneOf(quote, "\"'`") {
+	if quote == '[' && hasPrefixFold(s.text[start:], "hkey_") { // a .reg file
+		quote = ']'
+	} else if !oneOf(quote, "\"'`") {
 		return 0
 	}
 	path, _, closed := strings.Cut(s.lineAfter(root, maxPathLength), string(quote))

@@ -1,6 +1,9 @@
 package scan
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // disguised maps what authors put in brackets to what it stands for.
 var disguised = map[string]string{
@@ -8,15 +11,37 @@ var disguised = map[string]string{
 	":": ":", "::": "::", "://": "://", ":/": ":/", "/": "/", "//": "//",
 }
 
+// symbolNames introduce a character that is being shown, as in "a dot (.) in the name".
+var symbolNames = map[string]bool{"dot ": true, "dots ": true, "period ": true, "stop ": true, "sign ": true, "symbol ": true, "character ": true, "colon ": true, "slash ": true}
+
+// typesetBracket undoes a [.] that is itself disguised: full width, as entities, or with invisible characters in it.
+func typesetBracket(text string, i int) rewrite {
+	var plain []byte
+	end := i
+	for steps := 0; end < len(text) && steps < 8 && len(plain) < len("[.]"); steps++ {
+		change := rewrite{end: end + 1, with: text[end : end+1]}
+		if text[end] == '&' || classes[text[end]]&nonASCII != 0 {
+			if change = plainForm(text, end); change.end == 0 {
+				return rewrite{}
+			}
+		}
+		plain, end = append(plain, change.with...), change.end
+	}
+	if len(plain) == len("[.]") && oneOf(plain[0], "[({") && oneOf(plain[1], ".@:") && oneOf(plain[2], "])}") {
+		return rewrite{i, end, string(plain[1]), true}
+	}
+	return rewrite{}
+}
+
 // unbracket undoes [.], (dot), {@} and the like, also when escaped for Markdown, doubled or spaced out.
 func unbracket(text string, i int) rewrite {
 	const longest = 12
 	open := text[i]
-	closer := "])}"[strings.IndexByte("[({", open)]
+	closer := "])}>"[strings.IndexByte("[({<", open)]
 	window := text[i:min(i+longest, len(text))]
 	length := strings.IndexByte(window, closer)
-	if length < 0 {
-		return unclosedBracket(text, i)
+	if length < 0 || classesIn(window[:length])&nonASCII != 0 {
+		return cmp.Or(unclosedBracket(text, i), typesetBracket(text, i))
 	}
 	inner := window[1:length]
 	change := rewrite{start: i, end: i + length + 1, refangs: true}
@@ -35,6 +60,9 @@ func unbracket(text string, i int) rewrite {
 	}
 	if i > 0 && text[i-1] == '\\' && strings.HasSuffix(inner, `\`) {
 		change.start--
+	}
+	if lookupFold(symbolNames, text[strings.LastIndexByte(text[max(i-12, 0):max(i-1, 0)], ' ')+1+max(i-12, 0):i]) {
+		return rewrite{}
 	}
 	if change.with == "::" && classAt(text, change.start-1)&hex == 0 {
 		return rewrite{} // [::] is itself an address
@@ -101,6 +129,9 @@ func unescape(text string, i int) rewrite {
 	if strings.HasPrefix(text[i:], `\/`) {
 		return rewrite{start: i, end: i + 2, with: "/"}
 	}
+	if change := unescapeSpace(text, i); change.end > 0 {
+		return change
+	}
 	dot := strings.HasPrefix(text[i:], `\.`) && classAt(text, i-1)&alphanumeric != 0 && classAt(text, i+2)&alphanumeric != 0
 	underscore := strings.HasPrefix(text[i:], `\_`) && i > 0 && (classes[text[i-1]]&alphanumeric != 0 || oneOf(text[i-1], "/?&=_-"))
 	if !dot && !underscore {
@@ -116,4 +147,27 @@ func unescape(text string, i int) rewrite {
 		}
 	}
 	return rewrite{i, i + 2, text[i+1 : i+2], dot}
+}
+
+// unescapeSpace undoes the \n, \r and \t of a quoted string, where what stands before shows that this is no folder.
+func unescapeSpace(text string, i int) rewrite {
+	const longestToken = 200
+	if strings.HasPrefix(text[i:], `\r\n`) {
+		return rewrite{start: i, end: i + 4, with: "\n"}
+	}
+	if i+1 == len(text) || !oneOf(text[i+1], "nrt") {
+		return rewrite{}
+	}
+	start := i
+	for start > max(i-longestToken, 0) && text[start-1] > ' ' && text[start-1] != '"' {
+		if start--; text[start] == '\\' && (start == 0 || !oneOf(text[start+1], "nrt/") || text[start-1] == '\\') {
+			return rewrite{}
+		}
+	}
+	first, _, _ := strings.Cut(text[start:i], `\`)
+	afterDrive := strings.HasSuffix(first, ":") && classAt(first, len(first)-3)&letter == 0
+	if afterDrive || len(first) <= len("C:") || hasPrefixFold(first, "hk") || strings.ContainsAny(first, "%$") || !strings.ContainsAny(first, ".:") || strings.HasSuffix(first, "..") {
+		return rewrite{}
+	}
+	return rewrite{start: i, end: i + 2, with: "\t"}
 }

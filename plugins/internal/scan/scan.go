@@ -143,6 +143,10 @@ func (s *scanner) symbol(i int) int {
 	case c >= utf8.RuneSelf:
 		if i >= s.namesFrom && nameLetterSize(s.text[i:]) > 0 {
 			s.name(i)
+		} else if i >= s.namesFrom && (i == 0 || s.is(i-1, blank|urlEnd) || oneOf(s.at(i-1), ":'(")) {
+			if end := s.unspacedHost(i); end > 0 {
+				return end
+			}
 		}
 		_, size := utf8.DecodeRuneInString(s.text[i:])
 		return i + size

@@ -29,6 +29,10 @@ func (s *scanner) schemeURL(colon int) int {
 		return 0
 	}
 	scheme, start, disarmed := s.schemeBefore(colon)
+	if s.at(colon-1) == ' ' && separator == "://" {
+		scheme, start, _ = s.schemeBefore(colon - 1)
+		disarmed = true
+	}
 	if scheme == "" || separator != "://" && !strings.HasPrefix(scheme, "http") {
 		return 0
 	}
@@ -208,7 +212,7 @@ scan:
 		case '?':
 			inQuery = true
 		case '&':
-			if s.at(i+1) == '&' || nested && !inQuery {
+			if s.at(i+1) == '&' && s.at(s.skip(i+2, alphanumeric, 16)) != '=' || nested && !inQuery {
 				break scan
 			}
 		case '\'':
@@ -245,6 +249,11 @@ scan:
 	}
 	if open > 0 {
 		i = firstOpen // a placeholder or a remark with spaces in it
+	}
+	if bracket := strings.LastIndexByte(s.text[from:i], '['); bracket > 0 && oneOf(s.at(from+bracket-1), ".,") {
+		if all(strings.TrimRight(s.text[from+bracket+1:i], "].,"), digit) {
+			i = from + bracket // a footnote
+		}
 	}
 	trailing := ".,;:!?*'"
 	if before == '_' || before == '~' {

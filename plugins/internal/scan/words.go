@@ -26,6 +26,10 @@ const (
 	// privateTLD is outside the public suffix list.
 	privateTLD
 	extension
+	// rareExtension is a top-level domain that is a file's extension only where the text says so.
+	rareExtension
+	// member is a top-level domain that is far more often a name in code.
+	member
 	// onlyExtension is an extension that is no top-level domain.
 	onlyExtension
 )
@@ -49,10 +53,10 @@ var words = sync.OnceValue(func() *vocabulary {
 			connects connect connected connecting connection connections beacons beacon beaconing communicates redirects redirected
 			visit visited traffic query queries lookup lookups nslookup ping sinkholed gateway proxy resolver src dst sni`,
 		cueFile: `file files filename filenames named attachment attachments attached archive archives script scripts library libraries
-			binary executable document drops dropped saves saved writes written extracts unzip runs ran executes executed python
+			binary executable document source modules drops dropped saves saved writes written extracts unzip runs ran executes executed python
 			python3 bash perl chmod module payload`,
 		cueVersion: `version versions ver v build builds release releases firmware revision rev patch hotfix section sections chapter
-			figure clause paragraph appendix oid cis upgrade upgraded fixed patched prior before`,
+			figure clause paragraph appendix oid cis upgrade upgraded fixed patched prior before kernel table control requirement rule step item article`,
 		cueCode: `namespace namespaces import imports class method function property variable package calls field attribute object`,
 	} {
 		for word := range strings.FieldsSeq(list) {
@@ -63,6 +67,12 @@ var words = sync.OnceValue(func() *vocabulary {
 		safeTLD: `com net org edu gov mil biz xyz icu cyou cfd sbs onion ru su cn uk de fr jp kr br ua ir tw hk vn tk ga cf gq pw eu nl kz`,
 		commonTLD: `info top site online club shop store live tech space website fun vip work cloud app dev pro mobi asia buzz monster
 			life world today digital lol bond quest win bid ltd news press email link click services support network`,
+		rareExtension: `tf app pm cc in am ac mk ml ai do st cl gs mm sc vc`,
+		member: `target data map read open next call search style java prod save play run name new now select show date host id help
+			total stream report review download page table menu book channel group center foo bar top here how you off rest post
+			properties int global security software tools box phone docs drive dot free fast final active android chrome office
+			windows google microsoft apple auto author best buy case cool day direct exchange fail family game games green hot
+			like link media mobile place plus red safe secure shell storage systems team technology video watch zone camera`,
 		privateTLD: `onion bit i2p bazar example test invalid localhost local internal lan corp`,
 		extension: `exe dll sys scr cpl ocx drv efi msi msp msix appx bat cmd ps1 psm1 psd1 vbs vbe vba js jse wsf wsh hta lnk pif reg inf
 			chm msc sct xll wll iqy jar class apk dex ipa dmg pkg deb rpm elf so ko dylib bin dat tmp sh py pyc pyd pyw pl rb lua php

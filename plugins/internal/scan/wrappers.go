@@ -32,6 +32,13 @@ func wrappedURL(wrapper string) string {
 	_, query, _ := strings.Cut(wrapper, "?")
 	for parameter := range strings.SplitSeq(query, "&") {
 		_, value, _ := strings.Cut(parameter, "=")
+		// "aHR0c" is how "http" starts in base64; Bing puts two characters before it.
+		if start := strings.Index(value, "aHR0c"); start >= 0 && start <= 2 {
+			encoded, _, _ := strings.Cut(strings.NewReplacer("+", "-", "/", "_", "%3D", "=").Replace(value[start:]), "=")
+			if target, err := base64.RawURLEncoding.DecodeString(encoded); err == nil {
+				return strings.ToValidUTF8(string(target), "")
+			}
+		}
 		if !hasPrefixFold(value, "http") && !hasPrefixFold(value, "hxxp") {
 			continue
 		}

@@ -53,9 +53,13 @@ func (r rendering) Write(document *sdk.Document) error {
 	if !document.Published.IsZero() {
 		published = document.Published.Format(time.DateOnly)
 	}
+	id, title := document.ID, document.Title
+	if r.defang {
+		id, title = scan.Defang(id), scan.Defang(title)
+	}
 	var rows [][]string
 	add := func(cells ...string) {
-		row := append([]string{document.ID, document.Title, published, document.TLP.String()}, cells...)
+		row := append([]string{id, title, published, document.TLP.String()}, cells...)
 		for i, cell := range row {
 			row[i] = asText(cell)
 		}
@@ -88,11 +92,11 @@ func (r rendering) Write(document *sdk.Document) error {
 func (rendering) Finish() error { return nil }
 
 // asText keeps a cell on one line, and keeps a spreadsheet from running it as a formula. Where the list
-// separator is a semicolon, a spreadsheet starts a new cell after each one, so those places count too.
+// separator is a semicolon, a spreadsheet starts a new cell after each one, so a call there counts too.
 func asText(cell string) string {
 	parts := strings.Split(sdk.Printable(cell), ";")
 	for i, part := range parts {
-		if start := strings.TrimLeft(part, ` "`); start != "" && strings.ContainsAny(start[:1], "=+-@") {
+		if start := strings.TrimLeft(part, ` "`); start != "" && strings.ContainsAny(start[:1], "=+-@") && (i == 0 || strings.ContainsAny(part, "(|")) {
 			parts[i] = "'" + part
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/language"
+
 	"github.com/assay-cti/assay/sdk"
 )
 
@@ -68,9 +70,12 @@ func (c *conversion) add(o *object) {
 func (c *conversion) newReport() *object {
 	d := c.document
 	report := c.own("report")
-	// A file's id is its path, which is nobody else's business.
-	report.Name = cmp.Or(d.Title, d.FileName, d.ID)
-	report.Language, report.ReportTypes = d.Language, []string{"threat-report"}
+	// A file's id, and so its children's, is its path, which is nobody else's business.
+	report.Name = cmp.Or(d.Title, d.FileName, strings.TrimPrefix(d.ID, d.Parent+"!"))
+	report.ReportTypes = []string{"threat-report"}
+	if tag, err := language.Parse(d.Language); err == nil {
+		report.Language = tag.String()
+	}
 	if d.Kind != sdk.KindReport {
 		report.ReportTypes = []string{"vulnerability"}
 	}

@@ -55,14 +55,41 @@ func comparePaths(a, b string) int {
 }
 
 // entries lists what the paths stand for: in their order, and within each by comparePaths.
-func entries(paths []string) iter.Seq[entry] {
+func (s *Source) entries() iter.Seq[entry] {
 	return func(yield func(entry) bool) {
-		for input, path := range paths {
-			if !expand(path, func(e entry) bool { e.input = input; return yield(e) }) {
+		for input, path := range s.Paths {
+			if !expand(path, func(e entry) bool { e.input = input; return s.isOutput(e.path) || yield(e) }) {
 				return
 			}
 		}
 	}
+}
+
+// isOutput keeps the agent from enriching what it wrote, round and round.
+func (s *Source) isOutput(path string) bool {
+	absolute, _ := filepath.Abs(path)
+	return slices.ContainsFunc(s.outputs, func(output string) bool { return isWithin(absolute, output) })
+}
+
+func isWithin(path, folder string) bool {
+	return path == folder || strings.HasPrefix(path, folder+string(filepath.Separator))
+}
+
+// glob takes the folders of the pattern that exist literally, whatever characters they have.
+func glob(pattern string) ([]string, error) {
+	base := filepath.Dir(pattern)
+	for _, err := os.Stat(base); err != nil && base != filepath.Dir(base); _, err = os.Stat(base) {
+		base = filepath.Dir(base)
+	}
+	rest, err := filepath.Rel(base, pattern)
+	if err != nil {
+		return nil, err
+	}
+	matches, err := doublestar.Glob(os.DirFS(base), filepath.ToSlash(rest), doublestar.WithNoFollow(), doublestar.WithNoHidden())
+	for i, match := range matches {
+		matches[i] = filepath.Join(base, match)
+	}
+	return matches, err
 }
 
 func expand(path string, yield func(entry) bool) bool {
@@ -76,7 +103,7 @@ func expand(path string, yield func(entry) bool) bool {
 	case err == nil || !strings.ContainsAny(path, "*?[{"):
 		return yield(entry{path: path, info: info, err: err})
 	}
-	matches, err := doublestar.FilepathGlob(path, doublestar.WithNoFollow(), doublestar.WithNoHidden())
+	matches, err := glob(path)
 	if err == nil && len(matches) == 0 {
 		err = errors.New("no file matches")
 	}

@@ -16,6 +16,8 @@ type Source struct {
 	sdk.Base
 	Paths []string      `setting:"paths,required,path" help:"Files, folders, globs and URLs to read; - is standard input."`
 	Poll  time.Duration `setting:"poll" help:"How often a running agent looks for new and changed files."`
+
+	outputs []string
 }
 
 // New returns the plugin with its default settings.
@@ -30,9 +32,15 @@ func (*Source) Describe() sdk.Spec {
 }
 
 // Configure implements [sdk.Plugin].
-func (s *Source) Configure(context.Context, sdk.Setup) error {
+func (s *Source) Configure(_ context.Context, setup sdk.Setup) error {
+	s.outputs = setup.Outputs
 	if len(s.Paths) == 0 {
 		return &sdk.SettingError{Setting: "paths", Err: errors.New("name at least one file or folder")}
+	}
+	for _, path := range s.Paths {
+		if path != standardInput && !isURL(path) && s.isOutput(path) {
+			return &sdk.SettingError{Setting: "paths", Err: fmt.Errorf("%s is in a place that this run writes to: write elsewhere", path)}
+		}
 	}
 	return nil
 }
@@ -62,10 +70,10 @@ func (s *Source) Read(ctx context.Context, request sdk.ReadRequest, emit func(sd
 	if request.Follow {
 		return s.follow(ctx, first)
 	}
-	for entry := range entries(s.Paths) {
+	for entry := range s.entries() {
 		first.totalBytes += entry.size()
 	}
-	return first.run(ctx, s.Paths, func(entry) bool { return true })
+	return first.run(ctx, s.entries(), func(entry) bool { return true })
 }
 
 // follow makes a pass at every poll. It reads a file once it has looked the same twice, and so is no longer being written.
@@ -78,7 +86,7 @@ func (s *Source) follow(ctx context.Context, current pass) error {
 	known := map[string]sighting{}
 	for {
 		seen := make(map[string]sighting, len(known))
-		err := current.run(ctx, s.Paths, func(e entry) bool {
+		err := current.run(ctx, s.entries(), func(e entry) bool {
 			now := sighting{size: e.size(), modified: e.modified()}
 			before, met := known[e.path]
 			same := met && before.size == now.size && before.modified.Equal(now.modified)

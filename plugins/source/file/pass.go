@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"path/filepath"
 	"time"
@@ -26,9 +27,9 @@ type pass struct {
 	totalBytes, doneBytes int64
 }
 
-func (p *pass) run(ctx context.Context, paths []string, wanted func(entry) bool) error {
+func (p *pass) run(ctx context.Context, entries iter.Seq[entry], wanted func(entry) bool) error {
 	emitted := p.resume.Path != ""
-	for e := range entries(paths) {
+	for e := range entries {
 		if err := ctx.Err(); err != nil {
 			return err
 		}

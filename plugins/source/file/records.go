@@ -3,7 +3,6 @@ package file
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -58,7 +57,6 @@ func parseRecord(line []byte) (*sdk.Document, error) {
 	case '{', '[', 't', 'f':
 		return nil, errors.New(`"id" must be a string or a number`)
 	}
-	document.ID = cmp.Or(document.ID, r.URL)
 	if r.Meta.Kind() == '{' {
 		document.Meta = []byte(r.Meta)
 	} else if len(r.Meta) > 0 && r.Meta.Kind() != 'n' {

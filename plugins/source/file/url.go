@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"mime"
 	"net"
 	"net/http"
 	"net/netip"
@@ -48,6 +49,9 @@ func fetch(ctx context.Context, address string) (input, error) {
 	}
 	opened.ReadCloser, opened.size = response.Body, max(response.ContentLength, 0)
 	opened.mediaType, opened.fileName = response.Header.Get("Content-Type"), strings.Trim(path.Base(response.Request.URL.Path), "/.")
+	if _, parameters, _ := mime.ParseMediaType(response.Header.Get("Content-Disposition")); parameters["filename"] != "" {
+		opened.fileName = path.Base(parameters["filename"])
+	}
 	return opened, nil
 }
 

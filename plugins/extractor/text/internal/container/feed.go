@@ -83,7 +83,7 @@ func Feed(d *draft.Draft, source string) error {
 	if len(entries) == 0 {
 		return errors.New("the feed has no entries")
 	}
-	d.TLP = prose.Marking(parsed.Title.Text+"\n"+parsed.Channel.Title.Text+"\n"+parsed.Channel.Description.Text, nil)
+	d.TLP = prose.Label(parsed.Title.Text + "\n" + parsed.Channel.Title.Text + "\n" + parsed.Channel.Description.Text)
 	for _, e := range entries {
 		d.Children = append(d.Children, sdk.Item{Document: e.document()})
 	}
@@ -103,17 +103,17 @@ func (e entry) document() *sdk.Document {
 	document.ID = cmp.Or(strings.TrimSpace(e.ID), strings.TrimSpace(e.GUID), document.URL, document.Title)
 	document.Published, _ = dates.Parse(cmp.Or(e.Published, e.PubDate, e.Date, e.Updated))
 	for _, category := range e.Categories {
-		document.TLP = max(document.TLP, prose.Marking(cmp.Or(category.Term, category.Name), nil))
+		document.TLP = max(document.TLP, prose.Label(cmp.Or(category.Term, category.Name)))
 	}
 	// A summary mostly repeats the start of the content, but a feed of indicators may put them in either.
-	var body string
+	var parts []string
 	for _, part := range slices.Concat(e.Encoded, e.Contents, e.Descriptions, e.Summaries) {
-		if text := part.html(); !strings.Contains(body, text) {
-			body += "<div>" + text + "</div>"
+		if text := part.html(); text != "" && (len(parts) == 0 || !strings.HasPrefix(parts[0], text)) {
+			parts = append(parts, text)
 		}
 	}
-	if body != "" {
-		document.Content = []byte("<article><h1>" + html.EscapeString(document.Title) + "</h1>" + body)
+	if len(parts) > 0 {
+		document.Content = []byte("<article><h1>" + html.EscapeString(document.Title) + "</h1>" + strings.Join(parts, "<hr>"))
 	}
 	return document
 }

@@ -33,6 +33,7 @@ func Mail(ctx context.Context, d *draft.Draft, content []byte, reader *ocr.Engin
 	d.Published, _ = message.Date()
 	d.Published = d.Published.UTC()
 	d.TLP, _ = sdk.ParseTLP(message.GetHeader("X-TLP"))
+	d.TLP = max(d.TLP, prose.Label(d.Title))
 	senders := make([]string, len(senderHeaders))
 	for i, name := range senderHeaders {
 		senders[i] = message.GetHeader(name)
@@ -42,6 +43,12 @@ func Mail(ctx context.Context, d *draft.Draft, content []byte, reader *ocr.Engin
 
 	// Both forms are read, since a hostile message can say different things in each.
 	plain := strings.ReplaceAll(message.Text, "\r\n", "\n")
+	if message.Root.DepthMatchFirst(deletesSpaces) != nil {
+		plain = strings.ReplaceAll(plain, " \n", "")
+	}
+	if strings.Contains(plain, "-----BEGIN PGP MESSAGE-----") {
+		d.Child("body", nil, errEncryptedMail)
+	}
 	d.Blocks(plain, prose.Blocks(plain))
 	if err := markup.Fragment(d, message.HTML); err != nil {
 		return err
@@ -63,6 +70,12 @@ func Mail(ctx context.Context, d *draft.Draft, content []byte, reader *ocr.Engin
 	return pictures.AddTo(d)
 }
 
+// deletesSpaces reports whether the part's lines were broken anywhere, each with a space to mark it (RFC 3676).
+func deletesSpaces(part *enmime.Part) bool {
+	_, parameters, _ := mime.ParseMediaType(strings.ToLower(part.Header.Get("Content-Type")))
+	return parameters["format"] == "flowed" && parameters["delsp"] == "yes"
+}
+
 var errEncryptedMail = errors.New("the message is encrypted: save it decrypted")
 
 func addAttachment(d *draft.Draft, part *enmime.Part) {
@@ -81,13 +94,19 @@ func addAttachment(d *draft.Draft, part *enmime.Part) {
 
 // Mailbox makes each message of an mbox file a child.
 func Mailbox(d *draft.Draft, content []byte) error {
-	n := 0
-	for message := range bytes.SplitSeq(content, []byte("\nFrom ")) {
-		if n++; n > maxMembers {
+	var messages [][]byte
+	for piece := range bytes.SplitSeq(content, []byte("\nFrom ")) {
+		_, message, _ := bytes.Cut(piece, []byte("\n"))
+		// A line of a body may start with From too, but no header follows it.
+		if name, _, _ := bytes.Cut(message, []byte(":")); len(messages) > 0 && (len(name) == len(message) || bytes.ContainsAny(name, " \n/")) {
+			last := &messages[len(messages)-1]
+			*last = append(append(*last, "\nFrom "...), piece...)
+		} else if messages = append(messages, bytes.Clone(message)); len(messages) > maxMembers {
 			return fmt.Errorf("it holds more than the limit of %d messages", maxMembers)
 		}
-		_, message, _ = bytes.Cut(message, []byte("\n"))
-		d.Child(fmt.Sprintf("%d.eml", n), message, nil)
+	}
+	for i, message := range messages {
+		d.Child(fmt.Sprintf("%d.eml", i+1), message, nil)
 	}
 	return nil
 }

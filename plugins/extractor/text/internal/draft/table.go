@@ -11,13 +11,15 @@ import (
 type Table struct {
 	Draft   *Draft
 	headers []string
-	hasData bool
+	// headerWidth counts the headers that are not blank.
+	headerWidth int
+	hasData     bool
 }
 
 // Header adds a row that is known to be the header.
 func (t *Table) Header(cells []string) {
 	t.Draft.Row(cells, nil)
-	t.headers = slices.Clone(cells)
+	t.headers, t.headerWidth = slices.Clone(cells), filled(cells)
 }
 
 // Row adds a row. Until the data begins, a row of short names is the header if it is wider than any
@@ -25,12 +27,12 @@ func (t *Table) Header(cells []string) {
 func (t *Table) Row(cells []string) {
 	switch width := filled(cells); {
 	case width == 0:
-	case !t.hasData && width > filled(t.headers) && IsHeader(cells):
+	case !t.hasData && width > t.headerWidth && IsHeader(cells):
 		t.Header(cells)
-	case !t.hasData && width == 1 && filled(t.headers) == 1 && IsHeader(cells):
+	case !t.hasData && width == 1 && t.headerWidth == 1 && IsHeader(cells):
 		t.Header(cells) // a title, and then the header of a single column
 	default:
-		t.hasData = t.hasData || width > 1 && filled(t.headers) > 1 || holdsIndicator(cells) && width >= filled(t.headers)
+		t.hasData = t.hasData || width > 1 && t.headerWidth > 1 || HoldsIndicator(strings.Join(cells, "\t")) && width >= t.headerWidth
 		t.Draft.Row(cells, t.headers)
 	}
 }
@@ -48,10 +50,11 @@ func filled(cells []string) int {
 // IsHeader reports whether the cells could be the names of columns.
 func IsHeader(cells []string) bool {
 	const maxNameLength = 60
-	return !slices.ContainsFunc(cells, func(cell string) bool { return len(cell) > maxNameLength }) && !holdsIndicator(cells)
+	return !slices.ContainsFunc(cells, func(cell string) bool { return len(cell) > maxNameLength }) && !HoldsIndicator(strings.Join(cells, "\t"))
 }
 
-func holdsIndicator(cells []string) (holds bool) {
-	scan.Scan(strings.Join(cells, "\t"), nil, func(scan.Match) { holds = true })
+// HoldsIndicator reports whether the scanner finds anything in the text.
+func HoldsIndicator(text string) (holds bool) {
+	scan.Scan(text, nil, func(scan.Match) { holds = true })
 	return holds
 }

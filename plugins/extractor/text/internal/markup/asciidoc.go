@@ -11,7 +11,7 @@ import (
 )
 
 // ASCIIDoc reads headings, lists, listings, tables and links. It follows no include.
-func ASCIIDoc(d *draft.Draft, source string) error {
+func ASCIIDoc(d *draft.Draft, source string) {
 	r := asciiDocReader{draft: d}
 	for source != "" && !d.Full() {
 		var line string
@@ -34,7 +34,6 @@ func ASCIIDoc(d *draft.Draft, source string) error {
 		}
 	}
 	r.endBlock()
-	return nil
 }
 
 type asciiDocReader struct {

@@ -24,6 +24,8 @@ type tally struct {
 	text, linkText, links int
 	// precious says that it holds something that is never dropped.
 	precious bool
+	// hasProse says that it holds a sentence that is not a link.
+	hasProse bool
 }
 
 // removeBoilerplate drops menus, adverts and the like. It removes what is known to be furniture rather
@@ -51,7 +53,7 @@ func removeBoilerplate(root *html.Node) {
 func count(n *html.Node, tallies map[*html.Node]tally) tally {
 	if n.Type == html.TextNode {
 		text := strings.TrimSpace(n.Data)
-		return tally{text: len(text), precious: len(text) > 5 && isPrecious(text)}
+		return tally{text: len(text), precious: len(text) > 2 && isPrecious(text), hasProse: len(text) > 60}
 	}
 	var t tally
 	if isInvisible(n) {
@@ -59,11 +61,13 @@ func count(n *html.Node, tallies map[*html.Node]tally) tally {
 	}
 	for child := range n.ChildNodes() {
 		inner := count(child, tallies)
-		t = tally{t.text + inner.text, t.linkText + inner.linkText, t.links + inner.links, t.precious || inner.precious}
+		t = tally{t.text + inner.text, t.linkText + inner.linkText, t.links + inner.links, t.precious || inner.precious, t.hasProse || inner.hasProse}
 	}
 	switch n.DataAtom {
 	case atom.A:
-		t.linkText, t.links = t.text, 1
+		t.linkText, t.links, t.hasProse = t.text, 1, false
+	case atom.Img:
+		t.precious = prose.MentionsTLP(attribute(n, "alt"))
 	case atom.Pre, atom.Main, atom.H1:
 		t.precious = true
 	case atom.Table:
@@ -84,13 +88,15 @@ func isPrecious(text string) (precious bool) {
 			precious = true
 		}
 	})
-	return precious || prose.MentionsTLP(text)
+	return precious || prose.MentionsTLP(text) || strings.HasSuffix(strings.TrimRight(text, ":"), "TLP") && len(text) <= len("TLP:")
 }
 
 func isFurniture(n *html.Node, t tally, inArticle bool) bool {
 	switch n.DataAtom {
-	case atom.Nav, atom.Button, atom.Dialog, atom.Menu, atom.Form:
+	case atom.Nav, atom.Button, atom.Dialog, atom.Menu:
 		return true
+	case atom.Form: // some frameworks put a whole page in one
+		return !t.hasProse
 	case atom.Header, atom.Footer, atom.Aside:
 		if !inArticle {
 			return !listsHosts(n)
@@ -103,12 +109,13 @@ func isFurniture(n *html.Node, t tally, inArticle bool) bool {
 		return false // a heading's id repeats its words
 	}
 	names := strings.ToLower(attribute(n, "class") + " " + attribute(n, "role"))
-	if id := attribute(n, "id"); strings.Count(id, "-") < 2 {
+	// Generators make a section's id from its heading, such as "social-engineering".
+	if id := attribute(n, "id"); !t.hasProse && n.DataAtom != atom.Section || id == "comments" {
 		names += " " + strings.ToLower(id)
 	}
 	for word := range strings.FieldsFuncSeq(names, func(r rune) bool { return !unicode.IsLetter(r) }) {
 		if strings.Contains(furnitureWords, " "+word+" ") {
-			return !listsHosts(n)
+			return !listsHosts(n) && (!inArticle || !t.hasProse || word == "comments" || word == "related" || strings.HasPrefix(word, "ad"))
 		}
 	}
 	return false

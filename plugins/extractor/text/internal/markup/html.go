@@ -2,7 +2,8 @@
 package markup
 
 import (
-	"fmt"
+	"errors"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/assay-cti/assay/plugins/extractor/text/internal/draft"
+	"github.com/assay-cti/assay/plugins/extractor/text/internal/prose"
 	"github.com/assay-cti/assay/sdk"
 )
 
@@ -37,7 +39,12 @@ func Fragment(d *draft.Draft, source string) error {
 func parseHTML(source string) (*html.Node, error) {
 	root, err := html.Parse(strings.NewReader(source))
 	if err != nil {
-		return nil, fmt.Errorf("it is not readable HTML: %w", err)
+		// Old pages open a font on every line and never close it, which passes the parser's limit on nesting.
+		unclosed := regexp.MustCompile(`(?i)</?(font|b|i|u|span|center)(\s[^<>]*)?>`)
+		root, err = html.Parse(strings.NewReader(unclosed.ReplaceAllString(source, "")))
+	}
+	if err != nil {
+		return nil, errors.New("it nests deeper than the limit of 512 elements")
 	}
 	return root, nil
 }
@@ -103,6 +110,10 @@ func (r *htmlReader) node(n *html.Node) {
 	case n.DataAtom == atom.A:
 		r.draft.Link(attribute(n, "href"), textOf(n))
 		r.children(n)
+	case n.DataAtom == atom.Img:
+		if badge := attribute(n, "alt"); prose.MentionsTLP(badge) {
+			r.write(" " + badge + " ")
+		}
 	case n.DataAtom == atom.Sup:
 		r.write(" ") // a footnote's number must not join the value before it
 		r.children(n)
@@ -188,8 +199,8 @@ func isLayoutTable(table *html.Node) bool {
 func (r *htmlReader) table(n *html.Node) {
 	const maxSpan = 100
 	table := draft.Table{Draft: r.draft}
-	// spanned counts, for each column, the further rows that a cell above still covers.
-	spanned := map[int]int{}
+	// coveredUntil has, for each column, the first row that a cell above no longer covers.
+	coveredUntil, number := map[int]int{}, 0
 	span := func(cell *html.Node, name string) int {
 		count, _ := strconv.Atoi(attribute(cell, name))
 		return min(max(count, 1), maxSpan)
@@ -207,20 +218,16 @@ func (r *htmlReader) table(n *html.Node) {
 			if cell.DataAtom != atom.Td && cell.DataAtom != atom.Th {
 				continue
 			}
-			for ; spanned[len(cells)] > 0; cells = append(cells, "") {
-				spanned[len(cells)]--
+			for len(cells) < maxSpan && coveredUntil[len(cells)] > number {
+				cells = append(cells, "")
 			}
 			inner := htmlReader{draft: r.draft, kind: sdk.BlockCell}
 			inner.children(cell)
-			spanned[len(cells)] = span(cell, "rowspan") - 1
+			coveredUntil[len(cells)] = number + span(cell, "rowspan")
 			cells = append(append(cells, string(inner.text)), make([]string, span(cell, "colspan")-1)...)
 			allHeaders = allHeaders && cell.DataAtom == atom.Th
 		}
-		for column := range spanned {
-			if column >= len(cells) && spanned[column] > 0 {
-				spanned[column]--
-			}
-		}
+		number++
 		if allHeaders && len(cells) > 0 && draft.IsHeader(cells) {
 			table.Header(cells)
 		} else {

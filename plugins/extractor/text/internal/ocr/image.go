@@ -91,10 +91,10 @@ func prepare(gray *image.Gray) []byte {
 			gray.Pix[i] ^= 0xFF
 		}
 	}
-	if size := gray.Rect.Size(); size.X < screenWidth && size.Y < 8*screenWidth {
+	if size := gray.Rect.Size(); max(size.X, size.Y) < screenWidth {
 		// The scaler is fast only into RGBA.
 		enlarged := image.NewRGBA(image.Rectangle{Max: size.Mul(2)})
-		draw.CatmullRom.Scale(enlarged, enlarged.Rect, gray, gray.Rect, draw.Src, nil)
+		draw.ApproxBiLinear.Scale(enlarged, enlarged.Rect, gray, gray.Rect, draw.Src, nil)
 		gray = image.NewGray(enlarged.Rect)
 		for i := range gray.Pix {
 			gray.Pix[i] = enlarged.Pix[4*i]

@@ -110,7 +110,7 @@ func Read(ctx context.Context, d *draft.Draft, content []byte, reader *ocr.Engin
 	}
 	switch {
 	case err != nil:
-	case main == "" && p.named["mimetype"] == nil && p.named["meta-inf/manifest.mf"] == nil:
+	case main == "" && (p.named["mimetype"] == nil || p.named["content.xml"] == nil): // nor OpenDocument
 		return false, nil
 	case p.named[strings.ToLower(main)] != nil && strings.HasPrefix(main, "word/"):
 		err = p.readWord(d, main)
@@ -130,14 +130,16 @@ func Read(ctx context.Context, d *draft.Draft, content []byte, reader *ocr.Engin
 
 // readProperties takes the title and date, and a marking from any property, where labelling tools put it.
 func (p parts) readProperties(d *draft.Draft) error {
-	var element string
+	var element, property string
 	visit := func(token xml.Token) {
 		switch token := token.(type) {
 		case xml.StartElement:
-			element = token.Name.Local
+			if element = token.Name.Local; element == "property" {
+				property = attribute(token, "name")
+			}
 		case xml.CharData:
 			text := string(bytes.TrimSpace(token))
-			d.TLP = max(d.TLP, prose.Marking(text, nil))
+			d.TLP = max(d.TLP, prose.Label(text), prose.Label(property+": "+text))
 			if element == "title" && d.Title == "" && text != "Word Document" {
 				d.Title = text
 			}

@@ -44,8 +44,8 @@ func (p parts) readWord(d *draft.Draft, main string) error {
 			return err
 		}
 	}
-	text, blocks, err := margin.Finish()
-	d.TLP = max(d.TLP, prose.Marking(text, blocks))
+	text, _, err := margin.Finish()
+	d.TLP = max(d.TLP, margin.TLP, prose.Label(text))
 	return err
 }
 
@@ -135,8 +135,14 @@ func (r *wordReader) start(element xml.StartElement) {
 		p.style = cmp.Or(r.styles[attribute(element, "val")], strings.ToLower(attribute(element, "val")))
 	case "numPr":
 		p.listed = true
-	case "tab", "footnoteReference":
+	case "tab", "ptab", "footnoteReference":
 		p.text = append(p.text, ' ')
+	case "vertAlign": // a footnote's number must not join the value before it
+		if attribute(element, "val") == "superscript" {
+			p.text = append(p.text, ' ')
+		}
+	case "textpath": // a watermark
+		r.draft.TLP = max(r.draft.TLP, prose.Label(attribute(element, "string")))
 	case "br", "cr":
 		p.text = append(p.text, '\n')
 	case "noBreakHyphen":

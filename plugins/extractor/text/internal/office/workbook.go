@@ -41,7 +41,7 @@ func (p parts) readWorkbook(d *draft.Draft, main string) error {
 		if len(sheets) > 1 {
 			d.Heading(2, attribute(sheet, "name"))
 		} else {
-			d.TLP = max(d.TLP, prose.Marking(attribute(sheet, "name"), nil))
+			d.TLP = max(d.TLP, prose.Label(attribute(sheet, "name")))
 		}
 		err = p.readSheet(d, part, shared)
 	}
@@ -119,6 +119,9 @@ func (r *sheetReader) token(token xml.Token) {
 	case xml.CharData:
 		if r.element == "v" || r.element == "t" {
 			r.value = append(r.value, token...)
+		} else if _, arguments, isLink := strings.Cut(string(token), `HYPERLINK("`); isLink && r.element == "f" {
+			target, _, _ := strings.Cut(arguments, `"`)
+			r.table.Draft.Link(target, "")
 		} else if strings.HasSuffix(r.element, "Header") || strings.HasSuffix(r.element, "Footer") {
 			r.printedMarking(string(token))
 		}
@@ -136,7 +139,7 @@ func (r *sheetReader) token(token xml.Token) {
 // printedMarking looks in the page header or footer, where codes such as &C run straight into the text.
 func (r *sheetReader) printedMarking(text string) {
 	if start := strings.Index(text, "TLP"); start >= 0 {
-		r.table.Draft.TLP = max(r.table.Draft.TLP, prose.Marking(text[start:], nil))
+		r.table.Draft.TLP = max(r.table.Draft.TLP, prose.Label(text[start:]))
 	}
 }
 

@@ -23,7 +23,7 @@ func layOut(d *draft.Draft, pages []*page) {
 	removeRunningLines(d, pages)
 	var rows []row
 	for _, p := range pages {
-		if p.isScan() {
+		if p.isGarbled() {
 			continue
 		}
 		d.Page = p.number
@@ -42,6 +42,12 @@ func layOut(d *draft.Draft, pages []*page) {
 	w := writer{draft: d, bodySize: bodySize(pages), words: sync.OnceValue(func() map[string]bool { return wordsOf(pages) })}
 	for _, r := range rows {
 		w.write(r)
+	}
+	for _, p := range pages {
+		for _, note := range p.notes {
+			d.Page = p.number
+			d.Add(sdk.BlockParagraph, note)
+		}
 	}
 }
 
@@ -74,7 +80,7 @@ func groupRows(page int, stacks []*stack) []row {
 	return rows
 }
 
-// carryOver joins a table row that a page break cut through a hash, and reports whether it did.
+// carryOver joins a table row that a page break cut through a value, and reports whether it did.
 func carryOver(before, after row) bool {
 	above := func(s *stack) *stack {
 		if i := slices.IndexFunc(before.stacks, func(o *stack) bool { return o.across(s.box) > 0 }); i >= 0 {
@@ -83,13 +89,24 @@ func carryOver(before, after row) bool {
 		return nil
 	}
 	if slices.ContainsFunc(after.stacks, func(s *stack) bool { return above(s) == nil }) ||
-		!slices.ContainsFunc(after.stacks, func(s *stack) bool { return continuesHash(above(s), s.lines[0]) }) {
+		!slices.ContainsFunc(after.stacks, func(s *stack) bool { return above(s).runsInto(s) }) {
 		return false
 	}
 	for _, s := range after.stacks {
 		above(s).lines = append(above(s).lines, s.lines...)
 	}
 	return true
+}
+
+// runsInto reports whether a value starts in this stack and ends in the other.
+func (s *stack) runsInto(next *stack) bool {
+	both := &stack{lines: slices.Concat(s.lines, next.lines), column: s.column}
+	for i := range s.lines {
+		if i+both.cutLines(i) >= len(s.lines) {
+			return true
+		}
+	}
+	return continuesHash(s, next.lines[0])
 }
 
 // writer adds rows to a draft, and remembers the header of the table that it is in.
@@ -107,7 +124,11 @@ func (w *writer) write(r row) {
 	w.draft.Page = r.page
 	cells := make([]string, len(r.stacks))
 	for i, s := range r.stacks {
-		cells[i] = s.text(w.words)
+		header := ""
+		if columns := w.columnsOver(s); len(columns) > 0 {
+			header = w.names[columns[0]]
+		}
+		cells[i] = s.text(header, w.words)
 	}
 	only := r.stacks[0]
 	if len(cells) > 1 || w.isUnderOneColumn(only) {

@@ -18,7 +18,7 @@ const marginShare = 0.11
 type marginKey struct {
 	// pattern is the text without its digits, so that page numbers match each other.
 	pattern string
-	// offset is the distance from the nearer edge, coarsely; it is negative at the bottom.
+	// offset is the distance from the nearer edge, in steps of six points; it is negative at the bottom.
 	offset int
 }
 
@@ -62,22 +62,25 @@ func removeRunningLines(d *draft.Draft, pages []*page) {
 	needed := max(2, (len(pages)+2)/3) // left and right pages may differ
 	kept := map[marginKey]bool{}
 	for _, p := range pages {
+		var dropped []string
 		p.runs = slices.DeleteFunc(p.runs, func(r *run) bool {
 			key, inMargin := p.marginKey(r)
 			if !inMargin || pagesWith[key] < needed {
 				return false
 			}
-			d.TLP = max(d.TLP, prose.Marking(r.text, nil))
+			dropped = append(dropped, r.text)
 			match, holds := firstIndicator(r.text)
+			atEdge := max(key.offset, -key.offset) <= 7
 			switch isSite := match.Type == sdk.TypeURL || match.Type == sdk.TypeDomain; {
-			case holds && isSite && !match.Defanged && key.offset < 0 && d.URL == "" && strings.HasPrefix(r.text, "http"):
+			case holds && isSite && !match.Defanged && atEdge && key.offset < 0 && d.URL == "" && strings.HasPrefix(r.text, "http"):
 				d.URL = match.Value // a browser prints it there
-			case (holds && (!isSite || match.Defanged) || p.hasNeighbour(r) && key.offset > 0 && p.number > 1) && !kept[key]:
+			case (holds && (!isSite || match.Defanged || !atEdge && match.End-match.Start == len(r.text)) || p.hasNeighbour(r) && key.offset > 0 && p.number > 1) && !kept[key]:
 				kept[key] = true // an indicator, or the header of a table that runs over the pages
 				return false
 			}
 			return true
 		})
+		d.TLP = max(d.TLP, prose.Label(strings.Join(dropped, " ")))
 	}
 }
 
@@ -108,7 +111,7 @@ func chooseTitle(stated string, first *page) string {
 	if strings.Contains(stated, " ") && !isFileName && !strings.Contains(lower, "template") && !strings.HasPrefix(lower, "untitled") {
 		return stated
 	}
-	if len(lines) > 5 || largest < 1.15*bodySize([]*page{first}) && len(first.runs) > 8 {
+	if len(lines) > 5 || largest < 1.15*bodySize([]*page{first}) && len(lines) < len(first.runs) || strings.HasSuffix(strings.Join(lines, ""), ".") {
 		return ""
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(strings.Join(lines, "\n"), "-\n", "-"), "\n", " ")

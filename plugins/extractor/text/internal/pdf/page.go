@@ -50,10 +50,12 @@ func (r *run) joined(next *run) *run {
 
 type page struct {
 	// number counts from 1.
-	number     int
-	bounds     box
-	runs       []*run
-	links      []link
+	number int
+	bounds box
+	runs   []*run
+	links  []link
+	// notes is the text of form fields and comments.
+	notes      []string
 	pictures   []picture
 	characters int
 	// unmapped counts the characters that their font gives no meaning.
@@ -111,6 +113,9 @@ func (f file) readPage(index int) (*page, error) {
 		}
 		p.bounds = p.upright(bounds.Rect.Left, bounds.Rect.Top, bounds.Rect.Right, bounds.Rect.Bottom)
 		if err := f.readLinks(p, handle); err != nil {
+			return err
+		}
+		if err := f.readAnnotations(p, handle); err != nil {
 			return err
 		}
 		return f.findPictures(p, handle)
@@ -218,41 +223,4 @@ func (b *runBuilder) finish() {
 	b.current.size = max(b.current.size/float64(len(b.text)-strings.Count(b.current.text, " ")), 1)
 	b.page.runs = append(b.page.runs, b.current)
 	b.current, b.text = nil, b.text[:0]
-}
-
-func (f file) readLinks(p *page, handle requests.Page) error {
-	for position := 0; ; {
-		next, err := f.engine.FPDFLink_Enumerate(&requests.FPDFLink_Enumerate{Page: handle, StartPos: position})
-		if err != nil || next.Link == nil || next.NextStartPos == nil {
-			return err
-		}
-		position = *next.NextStartPos
-		action, err := f.engine.FPDFLink_GetAction(&requests.FPDFLink_GetAction{Link: *next.Link})
-		if err != nil || action.Action == nil {
-			continue // a link to another page
-		}
-		target, targetErr := f.engine.FPDFAction_GetURIPath(&requests.FPDFAction_GetURIPath{Document: f.document, Action: *action.Action})
-		place, placeErr := f.engine.FPDFLink_GetAnnotRect(&requests.FPDFLink_GetAnnotRect{Link: *next.Link})
-		if targetErr == nil && placeErr == nil && target.URIPath != nil && place.Rect != nil {
-			p.links = append(p.links, link{p.upright(place.Rect.Left, place.Rect.Top, place.Rect.Right, place.Rect.Bottom), *target.URIPath})
-		}
-	}
-}
-
-// label returns the words that lie under a link, taking the characters of a run to be equally wide.
-func (p *page) label(l link) string {
-	var words []string
-	for _, r := range p.runs {
-		if r.across(l.box) <= 0 || r.down(l.box) < r.height()/2 {
-			continue
-		}
-		offset := 0
-		for word := range strings.SplitSeq(r.text, " ") {
-			if x := r.left + r.width()*(float64(offset)+float64(len(word))/2)/float64(len(r.text)); l.left <= x && x <= l.right {
-				words = append(words, word)
-			}
-			offset += len(word) + 1
-		}
-	}
-	return strings.Join(words, " ")
 }

@@ -35,6 +35,11 @@ func Read(ctx context.Context, d *draft.Draft, content []byte, name string, read
 	if end := bytes.LastIndex(content, []byte("%%EOF")); end < 0 || bytes.Contains(content[end:], []byte("endobj")) {
 		return errors.New("the PDF is cut short")
 	}
+	if err := checkStreams(content); errors.Is(err, errDamagedStream) {
+		d.Child("pages", nil, err) // the rest is still read
+	} else if err != nil {
+		return err
+	}
 	pool, err := engine()
 	if err != nil {
 		return fmt.Errorf("the PDF engine did not start: %w", err)
@@ -107,7 +112,7 @@ func (f file) readMetadata(d *draft.Draft, pages []*page) {
 		d.Created, _ = time.Parse("20060102", digits[:8])
 	}
 	for _, tag := range []string{"Title", "Subject", "Keywords"} {
-		d.TLP = max(d.TLP, prose.Marking(stated(tag), nil))
+		d.TLP = max(d.TLP, prose.Label(stated(tag)))
 	}
 	if len(pages) > 0 {
 		d.Title = chooseTitle(stated("Title"), pages[0])
@@ -131,13 +136,13 @@ func (f file) readPictures(ctx context.Context, d *draft.Draft, pages []*page, n
 		return nil
 	}
 	batch := reader.NewBatch(ctx)
-	decorations := repeatedPictures(pages)
+	seen := map[picture]bool{}
 	var err error
 	for _, p := range pages {
 		if err == nil && p.isScan() {
 			err = f.scanPage(p, batch)
 		} else if err == nil && reader.ReadsPictures() {
-			err = f.scanPictures(p, decorations, batch)
+			err = f.scanPictures(p, seen, batch)
 		}
 	}
 	if batchErr := batch.AddTo(d); err == nil {

@@ -20,21 +20,23 @@ type picture struct {
 	width, height, bytes int
 }
 
-// isScan reports whether the page shows text that its text layer, if it has one, does not hold.
+// isScan reports whether most of what the page shows is missing from its text layer, if it has one.
 func (p *page) isScan() bool {
 	const stampLength = 200 // a scanner or a registry may add a line of real text
 	covered := 0.0
 	for _, shown := range p.pictures {
 		covered += shown.box.width() * shown.box.height()
 	}
-	mostlyPicture := covered > 0.7*p.bounds.width()*p.bounds.height()
-	return p.drawn && len(p.runs) == 0 || mostlyPicture && p.characters < stampLength && !p.hasDisplayText() || 3*p.unmapped > p.characters
+	mostlyPicture := covered > 0.4*p.bounds.width()*p.bounds.height() || len(p.pictures) > 0 && p.characters < stampLength/10
+	return p.drawn && len(p.runs) == 0 || mostlyPicture && p.characters < stampLength && !p.isCover() || p.isGarbled()
 }
 
-// hasDisplayText tells a cover, with its title over a picture, from a scan.
-func (p *page) hasDisplayText() bool {
+func (p *page) isGarbled() bool { return 3*p.unmapped > p.characters }
+
+// isCover recognises a title over a picture.
+func (p *page) isCover() bool {
 	const largeType = 18
-	return slices.ContainsFunc(p.runs, func(r *run) bool { return r.size > largeType })
+	return p.number == 1 && slices.ContainsFunc(p.runs, func(r *run) bool { return r.size > largeType && isTitleLike(r) })
 }
 
 // eachImage calls visit for the images of a page, also those inside forms.
@@ -92,20 +94,6 @@ func (f file) findPictures(p *page, handle requests.Page) error {
 	})
 }
 
-// repeatedPictures finds logos and letterheads.
-func repeatedPictures(pages []*page) map[picture]bool {
-	firstPage, repeated := map[picture]int{}, map[picture]bool{}
-	for _, p := range pages {
-		for _, shown := range p.pictures {
-			if firstPage[shown] == 0 {
-				firstPage[shown] = p.number
-			}
-			repeated[shown] = firstPage[shown] != p.number
-		}
-	}
-	return repeated
-}
-
 // isWorthReading leaves out icons, and backgrounds with real text on top.
 func (p *page) isWorthReading(shown picture) bool {
 	const minWidth = 100 // points
@@ -114,8 +102,9 @@ func (p *page) isWorthReading(shown picture) bool {
 		!slices.ContainsFunc(p.runs, func(r *run) bool { return r.across(shown.box) > r.width()/2 && r.down(shown.box) > 0.9*r.height() })
 }
 
-func (f file) scanPictures(p *page, decorations map[picture]bool, batch *ocr.Batch) error {
-	wanted := func(shown picture) bool { return !decorations[shown] && p.isWorthReading(shown) }
+// scanPictures reads a letterhead, which may hold the marking, only on its first page.
+func (f file) scanPictures(p *page, seen map[picture]bool, batch *ocr.Batch) error {
+	wanted := func(shown picture) bool { return !seen[shown] && p.isWorthReading(shown) }
 	if !slices.ContainsFunc(p.pictures, wanted) {
 		return nil
 	}
@@ -124,6 +113,7 @@ func (f file) scanPictures(p *page, decorations map[picture]bool, batch *ocr.Bat
 			if !wanted(shown) {
 				return nil
 			}
+			seen[shown] = true
 			decoded, err := f.engine.FPDFImageObj_GetBitmap(&requests.FPDFImageObj_GetBitmap{ImageObject: object})
 			if err != nil {
 				return nil //nolint:nilerr // a picture that no viewer can show hides nothing

@@ -15,13 +15,13 @@ const openingBytes = 1500
 
 // Title returns the heading or short line that opens the text, if more follows it.
 func Title(text string, blocks []sdk.Block) string {
-	const maxLength, maxSkipped = 160, 5
+	const maxLength, maxSkipped = 160, 8
 	for _, block := range blocks[:min(max(len(blocks)-1, 0), maxSkipped)] {
 		line := text[block.Start:block.End]
 		if len(line) > maxLength || block.OCR && block.Page == 0 || block.Kind != sdk.BlockHeading && block.Kind != sdk.BlockParagraph {
 			break
 		}
-		if _, isDate := dates.Parse(line); isDate || len(line) < 24 && MentionsTLP(line) || len(line) < 3 {
+		if _, isDate := dates.Parse(line); isDate || len(line) < 24 && MentionsTLP(line) || !strings.Contains(line, " ") && line == strings.ToUpper(line) {
 			continue
 		}
 		if block.Kind == sdk.BlockHeading || strings.Count(line, " ") >= 2 && !strings.ContainsAny(line, "\n[\\") && !strings.HasSuffix(line, ".") {

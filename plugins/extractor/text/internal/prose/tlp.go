@@ -1,156 +1,150 @@
 package prose
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/assay-cti/assay/plugins/extractor/text/internal/draft"
 	"github.com/assay-cti/assay/sdk"
 )
 
-// mention is one place where the text names a TLP level.
-type mention struct {
-	level sdk.TLP
-	// before and after are the rest of its line, up to a limit.
-	before, after string
-	// following goes on past the line.
-	following string
-	start     int
-}
-
-// Marking returns the strictest TLP marking that the text applies to itself. Levels that it only talks about do not count.
+// Marking returns the strictest TLP marking that a text applies to itself. Levels that it only talks about do not count.
 func Marking(text string, blocks []sdk.Block) sdk.TLP {
 	mentions := findMentions(text)
 	defined := map[sdk.TLP]int{}
 	for _, m := range mentions {
-		if m.isDefined() {
+		if !m.labelsData() {
 			defined[m.level]++
 		}
 	}
-	explainsProtocol := len(defined) >= 3
+	listsLevels := len(defined) >= 3
 	marking := sdk.TLPUnmarked
-	for i, m := range mentions {
-		// In a text that defines the levels, a definition is a marking only at the very top, ahead of the list.
-		inGlossary := explainsProtocol && m.isDefined() && (i > 0 || m.start > 200 || defined[m.level] < 2 && m.start > 2)
-		if m.isClaimed() || m.standsApart() && !inGlossary {
+	for _, m := range mentions {
+		// Among a list of the levels, only a banner counts: one at the very top, or one that the list repeats.
+		isBanner := m.start <= 2 || defined[m.level] > 1 && m.start == mentions[0].start && m.start < 200 || defined[m.level] > 2 && m.isAlone()
+		if m.isClaimed() || m.standsApart() && (!listsLevels || m.labelsData() || isBanner) {
 			marking = max(marking, m.level)
 		}
 	}
-	for _, block := range blocks {
-		if block.Kind == sdk.BlockCell && strings.EqualFold(block.Label, "tlp") && !explainsProtocol {
-			level, _ := sdk.ParseTLP(text[block.Start:block.End])
-			marking = max(marking, level)
+	return max(marking, columnMarking(text, blocks))
+}
+
+// Label returns the marking in a subject, header, footer, property or file name, where naming a level is enough.
+func Label(text string) sdk.TLP {
+	marking := sdk.TLPUnmarked
+	for _, m := range findMentions(strings.ReplaceAll(text, "_", " ")) {
+		if !m.isTopic() {
+			marking = max(marking, m.level)
 		}
 	}
 	return marking
 }
 
-// MentionsTLP reports whether the text names a TLP level at all.
-func MentionsTLP(text string) bool { return len(findMentions(text)) > 0 }
-
-func findMentions(text string) []mention {
-	const reach = 160
-	var mentions []mention
-	// Searching from the second letter, which is the rarer, halves the time.
-	for _, spelling := range []string{"LP", "lp", "Light Protocol"} {
-		for from := 0; ; from += len(spelling) {
-			offset := strings.Index(text[from:], spelling)
-			if offset < 0 {
-				break
+// columnMarking reads a column headed TLP, unless it only lists the levels.
+func columnMarking(text string, blocks []sdk.Block) sdk.TLP {
+	var levels []sdk.TLP
+	var rows sdk.Span
+	for _, block := range blocks {
+		if block.IsHeadedCell() && hasAnyPrefix(block.Label, "TLP", "tlp", "Tlp") {
+			if level, _ := sdk.ParseTLP(text[block.Start:block.End]); level != sdk.TLPUnmarked {
+				if levels = append(levels, level); len(levels) == 1 {
+					rows.Start = strings.LastIndexByte(text[:block.Start], '\n') + 1
+				}
+				rows.End = block.End
 			}
-			from += offset
-			start := max(from-1, 0)
-			if strings.HasSuffix(text[:from], "Traffic ") {
-				start = from - len("Traffic ")
-			}
-			if text[start]|0x20 != 't' {
-				continue
-			}
-			previous, _ := utf8.DecodeLastRuneInString(text[:start])
-			level, end := levelAt(text, from+len(spelling))
-			if level == sdk.TLPUnmarked || previous < utf8.RuneSelf && unicode.IsLetter(previous) {
-				continue
-			}
-			before, following := text[max(0, start-reach):start], text[end:min(len(text), end+reach)]
-			after, _, _ := strings.Cut(following, "\n")
-			mentions = append(mentions, mention{level, before[strings.LastIndexByte(before, '\n')+1:], after, following, start})
 		}
 	}
-	return mentions
-}
-
-// levelAt reads the separator and colour after the letters TLP.
-func levelAt(text string, i int) (sdk.TLP, int) {
-	const separators = " :：-–_/*)\t\u00a0"
-	window := text[i:min(len(text), i+32)]
-	rest := strings.TrimLeft(window, separators)
-	if broken, ok := strings.CutPrefix(strings.TrimPrefix(rest, "\r"), "\n"); ok && strings.Contains(window[:len(window)-len(rest)], ":") {
-		rest = strings.TrimLeft(broken, "\n ")
+	slices.Sort(levels)
+	isGlossary := len(levels) >= 3 && len(slices.Compact(slices.Clone(levels))) == len(levels) && !draft.HoldsIndicator(text[rows.Start:rows.End])
+	if len(levels) == 0 || isGlossary {
+		return sdk.TLPUnmarked
 	}
-	word := func(text string) string { return text[:len(text)-len(strings.TrimLeftFunc(text, isASCIILetter))] }
-	level, _ := sdk.ParseTLP(word(rest))
-	rest = rest[len(word(rest)):]
-	if suffix := strings.TrimLeft(rest, " +-_"); level == sdk.TLPAmber && strings.EqualFold(word(suffix), "strict") {
-		level, rest = sdk.TLPAmberStrict, suffix[len("strict"):]
-	}
-	return level, i + len(window) - len(rest)
+	return levels[len(levels)-1]
 }
-
-func isASCIILetter(r rune) bool { return r < utf8.RuneSelf && unicode.IsLetter(r) }
 
 func containsAny(text string, phrases ...string) bool {
-	for _, phrase := range phrases {
-		if strings.Contains(text, phrase) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
-// isDefined reports whether words about who may see it follow the level.
-func (m mention) isDefined() bool {
+// among reports whether one of the words is in a list that is set apart by spaces.
+func among(list string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(strings.Fields(list), word) })
+}
+
+// labelsData reports whether an indicator goes with the level, as in a list whose rows each have a marking.
+func (m mention) labelsData() bool {
 	following, _, _ := strings.Cut(m.following, "TLP")
-	return containsAny(strings.ToLower(following), "recipient", "disclos", "share", "sharing", "sources may", "restricted", "eyes and ears",
-		"community", "distribut", "need-to-know", "need to know", "public", "organi", " means ")
+	following, _, _ = strings.Cut(following, "http") // a link to the standard
+	return draft.HoldsIndicator(m.before + " " + following)
 }
 
-// isClaimed recognises "This report is marked TLP:AMBER" and "This TLP:AMBER report".
-func (m mention) isClaimed() bool {
+func (m mention) isAlone() bool { return !strings.ContainsFunc(m.before+m.after, unicode.IsLetter) }
+
+// sentenceSoFar returns the words, in lower case, of the sentence up to the level.
+func (m mention) sentenceSoFar() []string {
 	sentence := strings.ToLower(m.before)
 	if stop := strings.LastIndex(sentence, ". "); stop >= 0 {
 		sentence = sentence[stop+2:]
 	}
-	subject := containsAny(sentence, "this ", "these ", "the following ", "the attached ", "herein", "below ", "please ") ||
-		hasAnyPrefix(strings.TrimLeft(sentence, " *(["), "treat ", "handle ", "shared ", "released ", "provided ", "distributed ", "marked ", "classified ")
-	other := containsAny(" "+sentence, " if ", " when ", "was ", "were ", "previously", "originally", "example", " not ", "version", "explain", "describ")
-	words := strings.Fields(strings.Trim(sentence, " :(*[\"“"))
-	if !subject || other || len(words) == 0 {
+	return strings.FieldsFunc(sentence, func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// isClaimed recognises "This report is marked TLP:AMBER" and "This TLP:AMBER report".
+func (m mention) isClaimed() bool {
+	const (
+		verbs   = "this is are as under at with marked classified labeled labelled designated rated considered remains released shared issued ist als est classé marqué es como è"
+		selves  = "this these herein below following attached dieses dieser diese ce cette este questo"
+		orders  = "treat handle keep shared released provided distributed marked classified"
+		nouns   = "report document advisory bulletin alert briefing message note bericht rapport"
+		setBack = "was were not previously originally formerly"
+	)
+	words := m.sentenceSoFar()
+	if len(words) == 0 || !among(verbs, words[len(words)-1]) || among("if when", words[0]) || among(setBack, words[max(len(words)-3, 0):]...) || m.isCompared() {
 		return false
 	}
-	return containsAny(" this is are as with to marked classified labeled labelled designated rated under at considered remains ", " "+words[len(words)-1]+" ")
+	if words[0] == "please" && len(words) > 1 {
+		return among(orders, words[1:]...)
+	}
+	return among(selves, words...) && words[0] != "in" || words[0] == "it" && len(words) <= 3 || among(orders, words[0]) || len(words) > 1 && among("the our der das le", words[0]) && among(nouns, words[1])
+}
+
+// isCompared reports whether another level follows in the same sentence.
+func (m mention) isCompared() bool {
+	rest, _, _ := strings.Cut(m.after, ". ")
+	others := findMentions(rest)
+	return len(others) > 0 && others[0].level != m.level && others[0].start < 12
+}
+
+// isTopic reports whether the level is what a sentence or heading is about, or is in code or a URL.
+func (m mention) isTopic() bool {
+	before, after := strings.TrimRight(m.before, " *_"), strings.TrimLeft(m.after, " *_")
+	if strings.HasSuffix(before, `"`) && strings.Contains(before, "=") || strings.Contains(m.before[strings.LastIndexAny(m.before, " \t")+1:], "://") {
+		return true
+	}
+	next, _, _ := strings.Cut(after, " ")
+	first, _ := utf8.DecodeRuneInString(next)
+	isVerb := among("is are was has can may should and or vs to marking label explained", next) || next == "information" && !containsAny(after, " - ", "do not") || unicode.IsLower(first) && strings.HasSuffix(next, "s")
+	words := m.sentenceSoFar()
+	isObject := len(words) > 0 && strings.HasSuffix(strings.ToLower(before), words[len(words)-1]) &&
+		among("understanding using introducing about is of to and or vs than with between", words[len(words)-1])
+	return isVerb || isObject || strings.Contains(after, "?") && len(after) < 20 || m.isCompared()
 }
 
 // standsApart reports whether the level is a banner or a labelled value, rather than a word in a sentence.
 func (m mention) standsApart() bool {
-	before, after := strings.TrimRight(m.before, " *_"), strings.TrimLeft(m.after, " *_")
-	if strings.HasSuffix(before, `"`) && strings.Contains(before, "=") || strings.Contains(before[strings.LastIndexByte(before, ' ')+1:], "://") {
-		return false // a rule's metadata, or part of a URL
-	}
-	next, _ := utf8.DecodeRuneInString(after)
-	if unicode.IsLower(next) && containsAny(" is are means and or in information was has can may should vs to marking label reports ", " "+strings.Fields(after)[0]+" ") || next == '?' {
-		return false
-	}
+	const maxBannerWords = 8
+	before, words := strings.TrimRight(m.before, " *_`"), m.sentenceSoFar()
 	last, _ := utf8.DecodeLastRuneInString(before)
-	words := strings.Fields(before)
-	if len(words) == 0 {
+	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(m.after, " *_`"))
+	switch {
+	case m.isTopic():
+		return false
+	case len(words) == 0:
 		return true
+	case !unicode.IsLetter(last):
+		return len(words) <= maxBannerWords || !strings.ContainsRune(`,("“`, last) || !strings.ContainsFunc(m.after, unicode.IsLetter)
 	}
-	word := words[len(words)-1]
-	if !unicode.IsLetter(last) {
-		inSentence := len(words) > 6 && strings.ContainsRune(`,("“`, last)
-		return !inSentence && !strings.Contains(word, "TLP") || strings.HasPrefix(word, "(TLP")
-	}
-	isLabel := containsAny(" classification marking marked sharing handling distribution classified ", " "+strings.ToLower(word)+" ") && len(words) <= 2
-	first, _ := utf8.DecodeRuneInString(word)
-	return isLabel || !unicode.IsLower(first) && !unicode.IsLower(next) && !strings.HasSuffix(word, "ing") && !containsAny(" About Is Of ", " "+word+" ")
+	return len(words) <= maxBannerWords && !unicode.IsLower(next) && next != '.' && next != ','
 }
