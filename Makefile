@@ -28,9 +28,9 @@ bench: $(TOOLS)/venv/bin/iocsearcher $(TOOLS)/node_modules/ioc-extractor tessera
 	go test ./integration -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m -v
 
 fuzz:
-	go test ./plugins/internal/scan -run '^$$' -fuzz . -fuzztime 2m
-	go test ./plugins/extractor/text -run '^$$' -fuzz . -fuzztime 2m
-	go test ./plugins/source/file -run '^$$' -fuzz . -fuzztime 2m
+	go test ./plugins/internal/scan -run '^$$' -fuzz . -fuzztime 2m -fuzzminimizetime 1s
+	go test ./plugins/extractor/text -run '^$$' -fuzz . -fuzztime 2m -fuzzminimizetime 1s
+	go test ./plugins/source/file -run '^$$' -fuzz . -fuzztime 2m -fuzzminimizetime 1s
 
 proto:
 	$(GO_INSTALL) github.com/bufbuild/buf/cmd/buf@v1.75.0

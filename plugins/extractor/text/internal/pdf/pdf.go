@@ -61,8 +61,8 @@ func Read(ctx context.Context, d *draft.Draft, content []byte, name string, read
 	if err != nil {
 		return err
 	}
-	f.readMetadata(d, pages)
 	layOut(d, pages)
+	f.readMetadata(d, pages)
 	if err := f.readPictures(ctx, d, pages, name, reader); err != nil {
 		return err
 	}

@@ -62,5 +62,5 @@ func (s *stack) isContinuedBy(r *run, inFlow bool) bool {
 		return false
 	}
 	// The next run of a cell is drawn right after it; the next row's comes after the other cells.
-	return r.order == last.endOrder+1 || inFlow && pitch < 1.3*last.size && r.left >= s.left-2*r.size && r.right <= s.right+4*r.size
+	return r.order == last.endOrder+1 && (r.left >= s.left-6*r.size || r.right <= s.right+6*r.size) || inFlow && pitch < 1.3*last.size && r.left >= s.left-2*r.size && r.right <= s.right+4*r.size
 }

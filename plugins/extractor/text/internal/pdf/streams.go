@@ -3,6 +3,7 @@ package pdf
 import (
 	"bytes"
 	"compress/zlib"
+	"encoding/ascii85"
 	"errors"
 	"fmt"
 	"io"
@@ -30,11 +31,17 @@ func checkStreams(content []byte) error {
 		content = after
 		entries, data, _ := bytes.Cut(before, []byte("stream"))
 		entries = entries[max(bytes.LastIndex(entries, []byte(" obj")), 0):]
-		onlyFlate := bytes.Count(entries, []byte("Decode"))-bytes.Count(entries, []byte("DecodeParms")) == 1 && bytes.Contains(entries, []byte("/FlateDecode"))
-		if data = bytes.TrimLeft(data, "\r\n"); !onlyFlate || len(data) == 0 || bytes.Contains(entries, []byte("/Image")) || bytes.Contains(entries, []byte("/Length1")) {
+		count := func(name string) int { return bytes.Count(entries, []byte(name)) }
+		otherFilters := count("Decode") - count("DecodeParms") - count("/FlateDecode") - count("/ASCII85Decode")
+		if data = bytes.TrimLeft(data, "\r\n"); count("/FlateDecode") != 1 || otherFilters > 0 || len(data) == 0 || count("/Image")+count("/Length1") > 0 {
 			continue
 		}
-		reader, err := zlib.NewReader(bytes.NewReader(data))
+		var packed io.Reader = bytes.NewReader(data)
+		if count("/ASCII85Decode") > 0 {
+			digits, _, _ := bytes.Cut(data, []byte("~>"))
+			packed = ascii85.NewDecoder(bytes.NewReader(digits))
+		}
+		reader, err := zlib.NewReader(packed)
 		if err == nil {
 			var size int64
 			size, err = io.Copy(io.Discard, io.LimitReader(reader, left))
