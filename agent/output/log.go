@@ -33,7 +33,7 @@ func (l *Log) Deliver(ctx context.Context, records []*sdk.Document) ([]error, er
 			return nil, err
 		}
 		l.abandon(ctx)
-		l.Stream.Discard()
+		l.Discard()
 		*l = *fresh
 	}
 	return l.Stream.Deliver(ctx, records)
