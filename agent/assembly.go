@@ -108,6 +108,11 @@ func (s *assembly) start(ctx context.Context, outputs ...string) error {
 			s.console.Notice(fmt.Sprintf("%s takes only accepted findings, and no step that judges candidates is running", sink.Block))
 		}
 	}
+	if !slices.ContainsFunc(s.sinks, func(sink *host.Process) bool { return sink.Block.All && sink.Entry.Spec.Candidates }) {
+		for _, step := range s.plan.Processes() {
+			step.Setup.Unwanted = append(step.Setup.Unwanted, sdk.ProductRejected)
+		}
+	}
 	return sideBySide(s.processes(), func(_ int, process *host.Process) error {
 		if process.Block.Kind != sdk.KindSink && (len(process.Entry.Spec.DocumentKinds) > 0 || process.Block.When != nil) {
 			return nil

@@ -154,16 +154,26 @@ type record struct {
 
 	Meta     json.RawMessage
 	Findings []finding
-	Scores   []struct {
-		Name    string
-		Value   float64
-		Reasons []struct{ Text string }
-	}
-	Steps []struct{ Name, Plugin, Model, Error string }
+	Scores   []rating
+	Steps    []struct{ Name, Plugin, Model, Error string }
+}
+
+type rating struct {
+	Name    string
+	Value   float64
+	Reasons []struct{ Text string }
+}
+
+// pluginScore returns the score that no default step gave.
+func (r record) pluginScore() rating {
+	return r.Scores[slices.IndexFunc(r.Scores, func(s rating) bool { return s.Name != "indicator-topic" })]
 }
 
 type finding struct {
-	Type, Value, Reason, Step string
+	Type, Value, Role, Reason, Step string
+
+	Attributes map[string]any
+	Links      []struct{ Relation, Value string }
 
 	Accepted   *bool
 	Confidence float64

@@ -27,7 +27,7 @@ func TestPDFLayout(t *testing.T) {
 		pdfPage{content: margins(1) + columns, extra: "/Annots[<</Subtype/Link/Rect[270 535 380 550]/A<</S/URI/URI(https://blog.acme-research.com/post)>>>>]"},
 		pdfPage{content: margins(2) + table},
 		pdfPage{content: margins(3) + at(50, 120, "a10d3c8b74f29e05d1a6c3b9e8472d") + at(50, 200, "The end.")}))
-	r := d.run(0, "enrich", "REPORT", "-c", "a.hcl", "--all").says().record()
+	r := d.run(0, "enrich", "REPORT", "-c", "a.hcl", "--all", "--only", "context").says().record()
 	equal(t, []string{r.Title, r.Published, r.TLP}, []string{"A loader in invoices", "2026-03-12T00:00:00Z", "amber"})
 	contains(t, r.Text, "its third line\nthe left column has its fourth line\n\nthe right column has its first")
 	lacks(t, r.Text, "Acme Research", "Page 2")
@@ -105,7 +105,7 @@ func TestOCR(t *testing.T) {
 	}
 	confirmed := records[2].finding(t, "45.77.58.49")
 	equal(t, []any{*confirmed.Accepted, len(confirmed.Evidence), confirmed.Evidence[1].Page}, []any{true, 2, 1})
-	equal(t, d.run(0, "enrich", "report.pdf", "-c", "scans.hcl", "--all").record().values(), []string{"ipv4 45.77.58.49"})
+	equal(t, d.run(0, "enrich", "report.pdf", "-c", "scans.hcl", "--all", "--only", "context").record().values(), []string{"ipv4 45.77.58.49"})
 }
 
 func TestWithoutTesseractAScanIsAnError(t *testing.T) {

@@ -55,10 +55,10 @@ func TestLookupsRespectMarkings(t *testing.T) {
 {"id": "secret", "tlp": "red", "text": "evil-host[.]com"}`,
 		"new.txt", "CVE-2024-3400 is used by evil-host[.]com")
 	d.run(0, "enrich", "earlier.jsonl", "-c", "a.hcl")
-	score := d.run(0, "enrich", "new.txt", "-c", "a.hcl").record().Scores[0]
+	score := d.run(0, "enrich", "new.txt", "-c", "a.hcl").record().pluginScore()
 	equal(t, score.Reasons, []struct{ Text string }{{"CVE-2024-3400 9.8"}, {"open"}})
-	equal(t, d.run(0, "enrich", "new.txt", "-c", "a.hcl", "--tlp", "red").record().Scores[0].Value, 3.0)
-	equal(t, d.run(0, "enrich", "new.txt", "-c", "temporary.hcl").record().Scores[0].Value, 0.0)
+	equal(t, d.run(0, "enrich", "new.txt", "-c", "a.hcl", "--tlp", "red").record().pluginScore().Value, 3.0)
+	equal(t, d.run(0, "enrich", "new.txt", "-c", "temporary.hcl").record().pluginScore().Value, 0.0)
 }
 
 func TestPluginCommands(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"github.com/assay-cti/assay/plugins/scorer/context"
 	"github.com/assay-cti/assay/plugins/sink/csv"
 	"github.com/assay-cti/assay/plugins/sink/json"
+	"github.com/assay-cti/assay/plugins/sink/openioc"
 	"github.com/assay-cti/assay/plugins/sink/stix"
 	"github.com/assay-cti/assay/plugins/sink/table"
 	"github.com/assay-cti/assay/plugins/source/file"
@@ -19,6 +20,6 @@ func Builtin() []sdk.Plugin {
 		file.New(),
 		text.New(), indicators.New(),
 		context.New(),
-		table.New(), json.New(), csv.New(), stix.New(),
+		table.New(), json.New(), csv.New(), stix.New(), openioc.New(),
 	}
 }

@@ -24,6 +24,7 @@ const (
 	TypeMutex       = "mutex"
 	TypeUserAgent   = "user-agent"
 	TypeRegistryKey = "registry-key"
+	TypeFileOffset  = "file-offset"
 	TypeBTC         = "btc"
 	TypeETH         = "eth"
 	TypeXMR         = "xmr"
@@ -32,8 +33,26 @@ const (
 	TypeAttackID    = "attack-id"
 )
 
-// RelationHost links a URL or an e-mail address to the finding for its host.
-const RelationHost = "host"
+// The types of finding that ATT&CK names. A technique's value is its id, and the others' is their usual name.
+const (
+	TypeTechnique = "technique"
+	TypeGroup     = "group"
+	TypeMalware   = "malware"
+	TypeTool      = "tool"
+	TypeCampaign  = "campaign"
+)
+
+// The relations between findings.
+const (
+	// RelationHost links a URL or an e-mail address to the finding for its host.
+	RelationHost = "host"
+	// RelationSameFile links a file's strongest hash to its other hashes and its names.
+	RelationSameFile = "same-file"
+	// RelationUses links a group, campaign or piece of software to the software or technique that the text says it uses.
+	RelationUses = "uses"
+	// RelationAttributedTo links a campaign to the group that the text holds responsible.
+	RelationAttributedTo = "attributed-to"
+)
 
 // Verdict says whether a finding or score holds.
 type Verdict uint8
@@ -53,6 +72,8 @@ type Finding struct {
 	// Confidence, from 0 to 1, is how likely the finding is to be true.
 	Confidence float64
 	Role       string
+	// Term is the OpenIOC term that says where to look for an indicator, such as Email/From.
+	Term string
 	// Reason explains the verdict to a person.
 	Reason string
 	// Step names the step that found it. The agent sets it.

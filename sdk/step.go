@@ -20,6 +20,10 @@ const (
 	ProductSentences  = "sentences"
 	ProductIndicators = "indicators"
 	ProductVerdicts   = "verdicts"
+	ProductEntities   = "entities"
+	ProductTechniques = "techniques"
+	// ProductRejected is the findings that a step rejects itself. It is only ever named in [Setup.Unwanted].
+	ProductRejected = "rejected"
 )
 
 // Step is an extractor or a scorer.
@@ -44,7 +48,7 @@ type Result struct {
 	// marking. A document with children and no text gets no record of its own.
 	Children []Item
 	Findings []Finding
-	// Judgments name existing findings by Type and Value, and give their Verdict, Confidence, Role
+	// Judgments name existing findings by Type and Value, and give their Verdict, Confidence, Role, Term
 	// and Reason, and any more Attributes and Links.
 	Judgments []Finding
 	Scores    []Score

@@ -96,6 +96,7 @@ func (c *codec) findingsToWire(findings []Finding) []*pb.Finding {
 	for i, m := range messages {
 		f := &findings[i]
 		m.Type, m.Value, m.Verdict, m.Confidence = valid(f.Type), valid(f.Value), pb.Verdict(f.Verdict), f.Confidence
+		m.Term = valid(f.Term)
 		m.Role, m.Reason, m.Step, m.Attributes = valid(f.Role), valid(f.Reason), valid(f.Step), c.attributesToWire(f.Attributes)
 		m.Evidence, evidence = evidenceToWire(f.Evidence, evidence), evidence[len(f.Evidence):]
 		m.Links = mapSlice(f.Links, func(l Link) *pb.Link {
@@ -125,6 +126,7 @@ func (c *codec) findingsFromWire(messages []*pb.Finding) []Finding {
 	for i, m := range messages {
 		f := &findings[i]
 		f.Type, f.Value, f.Verdict, f.Confidence = m.Type, m.Value, c.verdictFromWire(m.Verdict), m.Confidence
+		f.Term = m.Term
 		f.Role, f.Reason, f.Step, f.Attributes = m.Role, m.Reason, m.Step, c.attributesFromWire(m.Attributes)
 		f.Evidence, evidence = evidence[:len(m.Evidence):len(m.Evidence)], evidence[len(m.Evidence):]
 		for n, e := range m.Evidence {

@@ -13,7 +13,7 @@ import (
 
 // passedVariables is all of the agent's environment that a plugin sees.
 var passedVariables = []string{
-	"PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "TZ", "XDG_CACHE_HOME", "GOMAXPROCS", "TESSDATA_PREFIX",
+	"PATH", "HOME", "TMPDIR", "LANG", "LC_ALL", "TZ", "XDG_CACHE_HOME", "XDG_DATA_HOME", "ASSAY_DEEP", "GOMAXPROCS", "TESSDATA_PREFIX",
 	"HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR",
 	"SystemRoot", "TEMP", "TMP", "USERPROFILE", "LOCALAPPDATA", "PATHEXT",
 }

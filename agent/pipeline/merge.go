@@ -99,6 +99,7 @@ func combine(finding *sdk.Finding, addition sdk.Finding) {
 		finding.Verdict, finding.Confidence = addition.Verdict, cmp.Or(addition.Confidence, finding.Confidence)
 		finding.Role, finding.Reason = cmp.Or(addition.Role, finding.Role), cmp.Or(addition.Reason, finding.Reason)
 	}
+	finding.Term = cmp.Or(addition.Term, finding.Term)
 	if len(addition.Evidence) > 0 {
 		finding.Evidence = append(finding.Evidence, addition.Evidence...)
 		slices.SortStableFunc(finding.Evidence, func(a, b sdk.Evidence) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })

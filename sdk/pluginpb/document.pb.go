@@ -611,6 +611,7 @@ type Finding struct {
 	// A JSON object.
 	Attributes    []byte  `protobuf:"bytes,9,opt,name=attributes,proto3" json:"attributes,omitempty"`
 	Links         []*Link `protobuf:"bytes,10,rep,name=links,proto3" json:"links,omitempty"`
+	Term          string  `protobuf:"bytes,11,opt,name=term,proto3" json:"term,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -713,6 +714,13 @@ func (x *Finding) GetLinks() []*Link {
 		return x.Links
 	}
 	return nil
+}
+
+func (x *Finding) GetTerm() string {
+	if x != nil {
+		return x.Term
+	}
+	return ""
 }
 
 type Evidence struct {
@@ -1385,7 +1393,7 @@ const file_assay_plugin_v1_document_proto_rawDesc = "" +
 	"\x03row\x18\x03 \x01(\rR\x03row\x12\x12\n" +
 	"\x04page\x18\x04 \x01(\rR\x04page\x12\x14\n" +
 	"\x05label\x18\x05 \x01(\tR\x05label\x12\x10\n" +
-	"\x03ocr\x18\x06 \x01(\bR\x03ocr\"\xcb\x02\n" +
+	"\x03ocr\x18\x06 \x01(\bR\x03ocr\"\xdf\x02\n" +
 	"\aFinding\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\x122\n" +
@@ -1401,7 +1409,8 @@ const file_assay_plugin_v1_document_proto_rawDesc = "" +
 	"attributes\x18\t \x01(\fR\n" +
 	"attributes\x12+\n" +
 	"\x05links\x18\n" +
-	" \x03(\v2\x15.assay.plugin.v1.LinkR\x05links\"\x8a\x01\n" +
+	" \x03(\v2\x15.assay.plugin.v1.LinkR\x05links\x12\x12\n" +
+	"\x04term\x18\v \x01(\tR\x04term\"\x8a\x01\n" +
 	"\bEvidence\x12\x14\n" +
 	"\x05start\x18\x01 \x01(\rR\x05start\x12\x10\n" +
 	"\x03end\x18\x02 \x01(\rR\x03end\x12\x1a\n" +

@@ -32,7 +32,7 @@ func New() *Extractor { return &Extractor{} }
 func (*Extractor) Describe() sdk.Spec {
 	return sdk.Spec{
 		Kind: sdk.KindExtractor, Name: "indicators", Version: sdk.Version,
-		Summary:  "Finds 27 types of indicator, defanged or not, with exact evidence",
+		Summary:  "Finds hosts, hashes, paths and other indicators, defanged or not, with exact evidence",
 		Consumes: []string{sdk.ProductText, sdk.ProductCells},
 		Produces: []string{sdk.ProductIndicators},
 	}

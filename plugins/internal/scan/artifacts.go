@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/assay-cti/assay/sdk"
@@ -161,4 +162,21 @@ func (s *scanner) afterIntroduction(i int) (int, bool) {
 		}
 	}
 	return i, introduced
+}
+
+// offsets finds the number in "at offset 3344". Only the word before it sets it apart, so it has a pass of its own.
+func (s *scanner) offsets() {
+	const lead, maxLength = "at offset ", len("0x") + 8
+	for from := 0; ; {
+		// Searching from the rarest letter is quickest.
+		at := strings.Index(s.text[from:], lead[len("at o"):])
+		if at < 0 {
+			return
+		}
+		from += at + len("ffset ")
+		end := s.skip(from, alphanumeric, maxLength+1)
+		if _, err := strconv.ParseUint(s.text[from:end], 0, 32); err == nil && strings.EqualFold(s.behind(from, len(lead)), lead) {
+			s.found(sdk.TypeFileOffset, strings.ToLower(s.text[from:end]), from, end)
+		}
+	}
 }

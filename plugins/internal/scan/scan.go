@@ -30,6 +30,7 @@ func Scan(text string, header func(offset int) string, emit func(Match)) {
 	s := scanner{header: header, emit: emit}
 	s.text, s.edits = clean(text)
 	s.walk()
+	s.offsets()
 }
 
 type scanner struct {

@@ -33,6 +33,7 @@ type finding struct {
 	Confidence float64        `json:"confidence,omitzero"`
 	Role       string         `json:"role,omitzero"`
 	Reason     string         `json:"reason,omitzero"`
+	Term       string         `json:"openioc_term,omitzero"`
 	Step       string         `json:"step"`
 	Evidence   []evidence     `json:"evidence"`
 	Attributes map[string]any `json:"attributes,omitzero"`
@@ -102,7 +103,7 @@ func newRecord(d *sdk.Document) *record {
 func newFinding(f sdk.Finding) finding {
 	return finding{
 		Type: f.Type, Value: f.Value, Accepted: accepted(f.Verdict), Confidence: f.Confidence, Role: f.Role, Reason: f.Reason,
-		Step: f.Step, Evidence: convert(f.Evidence, newEvidence), Attributes: f.Attributes,
+		Term: f.Term, Step: f.Step, Evidence: convert(f.Evidence, newEvidence), Attributes: f.Attributes,
 		Links: convert(f.Links, func(l sdk.Link) link { return link(l) }),
 	}
 }

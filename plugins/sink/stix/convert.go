@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/language"
 
+	"github.com/assay-cti/assay/models/attack/kb"
 	"github.com/assay-cti/assay/sdk"
 )
 
@@ -20,14 +21,16 @@ type conversion struct {
 	objects  []*object
 	added    map[string]bool
 	report   *object
-	// observables maps a finding's type and value to the id of its observable.
+	// observables maps a finding's type and value to the id of its observable, technique or entity.
 	observables map[[2]string]string
+	// files maps each hash and name of a file to the one object that they share.
+	files map[[2]string][]*object
 }
 
 func convert(document *sdk.Document, author string, modified time.Time) []*object {
 	c := conversion{
 		document: document, author: author, modified: timestamp(modified),
-		objects: markings(document.TLP), added: map[string]bool{}, observables: map[[2]string]string{},
+		objects: markings(document.TLP), added: map[string]bool{}, observables: map[[2]string]string{}, files: fileObjects(document.Findings),
 	}
 	for _, marking := range c.objects {
 		c.markings = append(c.markings, marking.ID)
@@ -42,7 +45,12 @@ func convert(document *sdk.Document, author string, modified time.Time) []*objec
 	for _, finding := range document.Findings {
 		for _, link := range finding.Links {
 			source, target := c.observables[[2]string{finding.Type, finding.Value}], c.observables[[2]string{link.Type, link.Value}]
-			if source != "" && target != "" && source != target {
+			if link.Relation == sdk.RelationUses || link.Relation == sdk.RelationAttributedTo {
+				c.relateKnown(source, link.Relation, target)
+				continue
+			}
+			inOneObject := link.Relation == sdk.RelationSameFile && link.Type != sdk.TypeFilePath
+			if source != "" && target != "" && source != target && !inOneObject {
 				c.relate(source, "related-to", target)
 			}
 		}
@@ -94,8 +102,10 @@ func (c *conversion) addFinding(finding sdk.Finding) {
 	case sdk.TypeCVE:
 		c.addVulnerability(finding.Value)
 	case sdk.TypeAttackID:
-		link := "https://attack.mitre.org/techniques/" + strings.ReplaceAll(finding.Value, ".", "/")
+		link := kb.Link(finding.Value)
 		c.report.References = append(c.report.References, reference{"mitre-attack", finding.Value, link})
+	case sdk.TypeTechnique, sdk.TypeGroup, sdk.TypeMalware, sdk.TypeTool, sdk.TypeCampaign:
+		c.addKnown(finding)
 	case sdk.TypeCWE:
 		link := "https://cwe.mitre.org/data/definitions/" + strings.TrimPrefix(finding.Value, "CWE-") + ".html"
 		c.report.References = append(c.report.References, reference{"cwe", finding.Value, link})
@@ -127,14 +137,18 @@ func (c *conversion) addIndicator(finding sdk.Finding, observed observation) {
 	if finding.Role != "" {
 		indicator.Labels = []string{finding.Role}
 	}
+	key := [2]string{finding.Type, finding.Value}
+	bases := observed.objects[max(0, len(observed.objects)-1):]
+	if shared := c.files[key]; shared != nil {
+		observed.objects, bases = shared, shared
+	}
 	for _, observable := range observed.objects {
 		c.add(observable)
 	}
 	c.add(indicator)
-	if len(observed.objects) > 0 {
-		main := observed.objects[len(observed.objects)-1].ID
-		c.observables[[2]string{finding.Type, finding.Value}] = main
-		c.relate(indicator.ID, "based-on", main)
+	for _, basis := range bases {
+		c.observables[key] = basis.ID
+		c.relate(indicator.ID, "based-on", basis.ID)
 	}
 }
 

@@ -44,6 +44,10 @@ type object struct {
 	MainObservableType string   `json:"x_opencti_main_observable_type"`
 	Score              int      `json:"x_opencti_score"`
 
+	Phases   []phase `json:"kill_chain_phases"`
+	IsFamily bool    `json:"is_family"`
+	MitreID  string  `json:"x_mitre_id"`
+
 	RelationshipType string `json:"relationship_type"`
 	Source           string `json:"source_ref"`
 	Target           string `json:"target_ref"`

@@ -2,6 +2,8 @@ package stix
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -11,6 +13,7 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/net/idna"
 
+	"github.com/assay-cti/assay/plugins/internal/files"
 	"github.com/assay-cti/assay/plugins/internal/scan"
 	"github.com/assay-cti/assay/sdk"
 )
@@ -85,6 +88,29 @@ func observe(finding sdk.Finding) (observation, bool) {
 		property = quoted(name)
 	}
 	return observation{pattern("file:hashes."+property, value), "StixFile", observables(&object{Type: "file", Hashes: map[string]string{name: value}})}, isHash
+}
+
+// fileObjects makes one object of all that the document says of a file. A path keeps its own, which has its folder.
+func fileObjects(findings []sdk.Finding) map[[2]string][]*object {
+	byFinding := map[[2]string][]*object{}
+	for _, file := range files.Of(findings) {
+		hashes := map[string]string{}
+		for _, hash := range file.Hashes {
+			observed, _ := observe(hash)
+			maps.Copy(hashes, observed.objects[0].Hashes)
+		}
+		// The id takes one hash, which the specification chooses in this order.
+		order := []string{"MD5", "SHA-1", "SHA-256", "SHA-512", "SSDEEP", "TLSH"}
+		first := order[slices.IndexFunc(order, func(name string) bool { return hashes[name] != "" })]
+		o := observables(&object{Type: "file", Name: file.Name, Hashes: map[string]string{first: hashes[first]}})[0]
+		o.Hashes = hashes
+		for _, finding := range slices.Concat(file.Hashes, file.Names) {
+			if key := [2]string{finding.Type, finding.Value}; finding.Type != sdk.TypeFilePath {
+				byFinding[key] = append(byFinding[key], o)
+			}
+		}
+	}
+	return byFinding
 }
 
 // isHostName reports whether the schema takes a name. DNS also allows those with an underscore, a doubled hyphen or an emoji.

@@ -32,7 +32,7 @@ func New() *Sink { return &Sink{Author: "assay"} }
 func (*Sink) Describe() sdk.Spec {
 	return sdk.Spec{
 		Kind: sdk.KindSink, Name: "stix", Version: sdk.Version,
-		Summary: "Writes a STIX 2.1 bundle of reports, indicators and observables",
+		Summary: "Writes a STIX 2.1 bundle of reports, indicators, observables, techniques and actors",
 		Format:  &sdk.Format{MediaType: "application/stix+json;version=2.1", Extension: ".json"},
 	}
 }

@@ -54,7 +54,8 @@ var markingStyles = map[sdk.TLP]string{sdk.TLPGreen: green, sdk.TLPAmber: yellow
 // typeOrder puts what can be blocked first. Other types follow in alphabetical order.
 var typeOrder = []string{
 	sdk.TypeURL, sdk.TypeDomain, sdk.TypeIPv4, sdk.TypeIPv6, sdk.TypeCIDR, sdk.TypeEmail, sdk.TypeSHA256, sdk.TypeSHA1, sdk.TypeMD5,
-	sdk.TypeSHA512, sdk.TypeFileName, sdk.TypeFilePath, sdk.TypeRegistryKey, sdk.TypeMutex,
+	sdk.TypeSHA512, sdk.TypeFileName, sdk.TypeFilePath, sdk.TypeRegistryKey, sdk.TypeMutex, sdk.TypeGroup, sdk.TypeCampaign, sdk.TypeMalware,
+	sdk.TypeTool, sdk.TypeTechnique,
 }
 
 type rendering struct {
@@ -85,7 +86,7 @@ func (r *rendering) Write(document *sdk.Document) error {
 	}
 	r.accepted += len(byVerdict[sdk.Accepted])
 	if len(document.Findings) == 0 {
-		fmt.Fprintf(r.w, "\n  %s\n", r.styled(faint, "No indicators."))
+		fmt.Fprintf(r.w, "\n  %s\n", r.styled(faint, "No findings."))
 	}
 	r.section("Accepted", green, byVerdict[sdk.Accepted])
 	r.section("Not judged", yellow, byVerdict[sdk.Unjudged])
@@ -136,7 +137,13 @@ func (r *rendering) section(title, style string, findings []sdk.Finding) {
 		if i == 0 || finding.Type != findings[i-1].Type {
 			label = sdk.Printable(finding.Type)
 		}
-		fmt.Fprintf(r.w, "  %s  %s\n", r.styled(cyan, fmt.Sprintf("%-*s", typeWidth, label)), sdk.Printable(scan.DefangValue(finding.Type, finding.Value)))
+		value := scan.DefangValue(finding.Type, finding.Value)
+		for _, attribute := range []string{"name", "attack_id"} {
+			if text, given := finding.Attributes[attribute].(string); given {
+				value += "  " + text
+			}
+		}
+		fmt.Fprintf(r.w, "  %s  %s\n", r.styled(cyan, fmt.Sprintf("%-*s", typeWidth, label)), sdk.Printable(value))
 		if why := explanation(finding); i+1 == len(findings) || findings[i+1].Type != finding.Type || explanation(findings[i+1]) != why {
 			r.note(typeWidth+4, harmless(why))
 		}

@@ -1,6 +1,6 @@
-// Command derive writes the context scorer's table of known hosts from a folder of MISP warning lists.
+// Command derive writes the table of known hosts from a folder of MISP warning lists.
 //
-//	go run ./plugins/scorer/context/derive FOLDER > plugins/scorer/context/hosts.tsv
+//	go run ./models/known/derive FOLDER > models/known/hosts.tsv
 package main
 
 import (
@@ -16,6 +16,7 @@ import (
 
 // sources names the lists to use and the class of their hosts. A later list overrides an earlier one.
 var sources = [][2]string{
+	{"tranco10k", "busy"}, {"cloudflare-top10k", "busy"}, {"bank-website", "busy"},
 	{"majestic_million", "popular"},
 	{"microsoft", "vendor"}, {"google", "vendor"}, {"microsoft-win10-connection-endpoints", "vendor"}, {"crl-hostname", "vendor"},
 	{"security-provider-blogpost", "security"}, {"automated-malware-analysis", "security"},
@@ -27,6 +28,10 @@ var sources = [][2]string{
 var morePlatforms = strings.Fields(`gmail.com outlook.com hotmail.com yahoo.com protonmail.com proton.me tutanota.com tuta.io mail.ru
 	yandex.ru ukr.net qq.com 163.com aol.com gmx.com gmx.net cock.li onionmail.org t.me webhook.site ibb.co imgur.com catbox.moe
 	file.io dropboxusercontent.com dropboxapi.com githubusercontent.com discordapp.com steamcommunity.com x.com medium.com`)
+
+// moreShared hand out subdomains, and are missing from the lists of those that do.
+var moreShared = strings.Fields(`firebaseio.com firebasedatabase.app frge.io wuaze.com rf.gd infinityfreeapp.com 000webhostapp.com pipedream.net
+	ngrok.io ngrok-free.app trycloudflare.com serveo.net portmap.io portmap.host ply.gg devtunnels.ms oast.fun oast.pro interact.sh dnslog.cn`)
 
 func main() {
 	if len(os.Args) != 2 {
@@ -49,6 +54,9 @@ func main() {
 	}
 	for _, host := range morePlatforms {
 		classes[host] = "platform"
+	}
+	for _, host := range moreShared {
+		classes[host] = "shared"
 	}
 	for _, host := range slices.Sorted(maps.Keys(classes)) {
 		if strings.Contains(host, ".") && !strings.ContainsAny(host, "/*: ") {

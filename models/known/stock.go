@@ -1,10 +1,11 @@
-package context
+package known
 
 import (
 	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha512"
+	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,7 +24,8 @@ var trivialHashes = sync.OnceValue(func() map[string]bool {
 	return hashes
 })
 
-func isTrivialHash(hash string) bool { return trivialHashes()[hash] }
+// IsTrivialHash reports whether a hash is that of an empty or blank file.
+func IsTrivialHash(hash string) bool { return trivialHashes()[hash] }
 
 // stockNames holds, in lower case and without spaces, names that every system has. Programs stand without ".exe".
 var stockNames = sync.OnceValue(func() map[string]bool {
@@ -60,8 +62,8 @@ var stockNames = sync.OnceValue(func() map[string]bool {
 	return names
 })
 
-// isStock reports whether a name, path, key or user agent would match on a clean machine.
-func isStock(findingType, value string) bool {
+// IsStock reports whether a name, path, key or user agent would match on a clean machine.
+func IsStock(findingType, value string) bool {
 	if findingType == sdk.TypeUserAgent {
 		return isBrowser(value)
 	}
@@ -82,6 +84,27 @@ func isStock(findingType, value string) bool {
 	// A system program's name in a user's folder is a disguise.
 	last := parts[len(parts)-1]
 	return inSystemFolder || !strings.HasSuffix(last, ".exe") && !strings.HasSuffix(last, ".dll")
+}
+
+//go:embed ordinary.txt
+var ordinaryTable string
+
+var ordinaryNames = sync.OnceValue(func() map[string]bool {
+	names := map[string]bool{}
+	for line := range strings.Lines(ordinaryTable) {
+		for name := range strings.FieldsSeq(line) {
+			if line[0] != '#' {
+				names[name] = true
+			}
+		}
+	}
+	return names
+})
+
+// IsOrdinary reports whether a file's name, or one part of a path or key, is known from legitimate software.
+func IsOrdinary(part string) bool {
+	part = strings.ToLower(strings.ReplaceAll(part, " ", ""))
+	return ordinaryNames()[part] || stockNames()[part]
 }
 
 var commonProducts = []string{
