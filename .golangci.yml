@@ -30,6 +30,12 @@ linters:
             - { pkg: github.com/assay-cti/assay/plugins, desc: the agent imports only sdk }
             - { pkg: github.com/assay-cti/assay/models, desc: the agent imports only sdk }
             - { pkg: github.com/assay-cti/assay/configs, desc: the agent imports only sdk }
+        models:
+          files: ["**/models/**", "!**/train/**", "!**/derive/**"]
+          deny:
+            - { pkg: github.com/assay-cti/assay/agent, desc: models import only sdk }
+            - { pkg: github.com/assay-cti/assay/plugins, desc: models import only sdk }
+            - { pkg: github.com/assay-cti/assay/configs, desc: models import only sdk }
         plugins:
           files: ["**/plugins/**"]
           deny:

@@ -10,13 +10,25 @@ PIP_INSTALL := $(TOOLS)/venv/bin/pip install --quiet --disable-pip-version-check
 PYTHON_FILES := $(shell git ls-files '*.py' 2>/dev/null)
 PYTHON_SOURCE := $(filter-out %_test.py,$(PYTHON_FILES))
 
-.PHONY: build test lint bench fuzz proto tesseract
+ONNX_RUNTIME := 1.24.4
+# Where `make deep` installs. assay looks there, or in ASSAY_DEEP if that is set.
+DEEP ?= $(or $(ASSAY_DEEP),$(or $(XDG_DATA_HOME),$(HOME)/.local/share)/assay/deep)
+
+.PHONY: build deep test lint bench fuzz proto tesseract
 
 build:
 	go build -o bin/assay .
 
+# The runtime is the shared library in Microsoft's own Python package.
+deep: $(TOOLS)/onnxruntime-$(ONNX_RUNTIME)
+	mkdir -p "$(DEEP)"
+	install -m 644 models/deep/*.model $</onnxruntime/LICENSE $</onnxruntime/ThirdPartyNotices.txt "$(DEEP)"
+	install -m 644 $</onnxruntime/capi/libonnxruntime.*$(ONNX_RUNTIME)* "$(DEEP)/libonnxruntime.$(if $(filter Darwin,$(shell uname)),dylib,so)"
+
+test bench: export ASSAY_DEEP := $(TOOLS)/deep
+
 # The binary under test is built from source that the test cache does not track, hence -count=1.
-test: $(TOOLS)/venv/bin/stix2_validator tesseract
+test: $(TOOLS)/venv/bin/stix2_validator $(TOOLS)/venv/bin/iocdump deep tesseract
 	go test -race -count=1 -timeout 15m ./...
 
 lint: $(TOOLS)/bin/golangci-lint $(TOOLS)/venv/bin/ruff
@@ -24,13 +36,16 @@ lint: $(TOOLS)/bin/golangci-lint $(TOOLS)/venv/bin/ruff
 	ruff check .
 	$(if $(PYTHON_SOURCE),mypy --strict $(PYTHON_SOURCE))
 
-bench: $(TOOLS)/venv/bin/iocsearcher $(TOOLS)/node_modules/ioc-extractor tesseract
-	go test ./integration -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 30m -v
+bench: $(TOOLS)/venv/bin/iocsearcher $(TOOLS)/node_modules/ioc-extractor $(TOOLS)/train/bin/torchrun deep tesseract
+	ASSAY_TORCH_PYTHON=$(TOOLS)/train/bin/python go test ./integration -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -timeout 60m -v
+
+FUZZED := plugins/internal/scan plugins/extractor/text plugins/source/file plugins/scorer/context plugins/extractor/attack \
+	models/syntax models/linear models/modelfile models/encoder/wordpiece
 
 fuzz:
-	go test ./plugins/internal/scan -run '^$$' -fuzz . -fuzztime 2m -fuzzminimizetime 1s
-	go test ./plugins/extractor/text -run '^$$' -fuzz . -fuzztime 2m -fuzzminimizetime 1s
-	go test ./plugins/source/file -run '^$$' -fuzz . -fuzztime 2m -fuzzminimizetime 1s
+	for package in $(FUZZED); do go test ./$$package -run '^$$' -fuzz . -fuzztime $(or $(FUZZTIME),2m) -fuzzminimizetime 1s || exit; done
+
+include models/train.mk
 
 proto:
 	$(GO_INSTALL) github.com/bufbuild/buf/cmd/buf@v1.75.0
@@ -51,6 +66,12 @@ $(TOOLS)/venv:
 
 $(TOOLS)/venv/bin/stix2_validator: | $(TOOLS)/venv
 	$(PIP_INSTALL) stix2-validator==3.3.2
+
+$(TOOLS)/venv/bin/iocdump: | $(TOOLS)/venv
+	$(PIP_INSTALL) ioc_writer==0.3.3 lxml==6.2.1 tokenizers==0.23.3
+
+$(TOOLS)/onnxruntime-$(ONNX_RUNTIME): | $(TOOLS)/venv
+	$(PIP_INSTALL) --no-deps --only-binary :all: --python-version 3.12 --target $@ onnxruntime==$(ONNX_RUNTIME)
 
 $(TOOLS)/venv/bin/ruff: | $(TOOLS)/venv
 	$(PIP_INSTALL) ruff==0.17.8 mypy==2.5.0

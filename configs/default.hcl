@@ -3,4 +3,6 @@
 
 extractor "text" {}
 extractor "indicators" {}
+extractor "entities" {}
+extractor "attack" {}
 scorer "context" {}

@@ -20,7 +20,7 @@ import (
 )
 
 // Each figure is the median of this many runs, and the contenders take turns.
-const rounds = 7
+const rounds = 5
 
 type report struct {
 	ID    string `json:"id"`
@@ -85,7 +85,9 @@ func measureCall(call func()) cost {
 
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
-func medians(contenders ...func() cost) []cost {
+func medians(contenders ...func() cost) []cost { return mediansOf(rounds, contenders...) }
+
+func mediansOf(rounds int, contenders ...func() cost) []cost {
 	cpu, wall := make([][]float64, len(contenders)), make([][]float64, len(contenders))
 	for range rounds {
 		for i, run := range contenders {
@@ -124,6 +126,8 @@ func BenchmarkIndicators(b *testing.B) {
 		d.timed(b, "enrich", "in.jsonl", "--only", "indicators"),
 		d.timed(b, "enrich", "in.jsonl"),
 		d.timed(b, "enrich", "in.jsonl", "--to", "stix"),
+		d.timed(b, "enrich", "in.jsonl", "--to", "openioc"),
+		d.timed(b, "enrich", "in.jsonl", "--to", "navigator"),
 		d.timed(b, "enrich", "in.jsonl", "--to", "csv"),
 		d.timed(b, "enrich", "in.jsonl", "--to", "table"),
 		func() cost {
@@ -131,8 +135,8 @@ func BenchmarkIndicators(b *testing.B) {
 			return measure(b, d.command("run", "-c", "run.hcl", "--once"))
 		})
 	b.Logf("%d reports, %.1f MB; left out %d that the peer does not finish in 5 s", len(documents), float64(bytes)/1e6, len(all)-len(documents))
-	for i, name := range []string{"ioc-extractor", "scanner alone", "--only indicators", "all steps, json", "all steps, stix", "all steps, csv", "all steps, table", "run --once"} {
-		b.Logf("%-18s CPU %.2f s, %.3f of the peer's; wall %.2f s", name, costs[i].cpu, costs[i].cpu/costs[0].cpu, costs[i].wall)
+	for i, name := range []string{"ioc-extractor", "scanner alone", "--only indicators", "all steps, json", "all steps, stix", "all steps, openioc", "all steps, navigator", "all steps, csv", "all steps, table", "run --once"} {
+		b.Logf("%-20s CPU %.2f s, %.3f of the peer's; wall %.2f s", name, costs[i].cpu, costs[i].cpu/costs[0].cpu, costs[i].wall)
 	}
 }
 

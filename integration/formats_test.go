@@ -46,7 +46,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		d.write("in/legacy/"+name, must(charmap.Windows1252.NewEncoder().String(strings.Replace(windows, `"1.0"`, `"1.0" encoding="windows-1252"`, 1))))
 	}
 	d.write("in/declared.html", must(charmap.Macintosh.NewEncoder().String(strings.Replace(tables["a.html"], "<p>", `<meta charset="macintosh"><p>`, 1))))
-	records := d.run(0, "enrich", "in").says().records()
+	records := d.run(0, "enrich", "--only", "context", "in").says().records()
 	equal(t, len(records), 6*len(tables)+1)
 	for _, r := range records {
 		equal(t, append(r.values(), r.ID), append(tableValues[:4:4], r.ID))

@@ -75,6 +75,7 @@ stage2.dll | 9b7757bdf77e2601b0cb3c2e532f40cc | 5f1d7c0b9a3e48d2b6c47e19f08a53d7
 
 C2: 45.77.12[.]9, 45.77.60.0/23
 Dropped file: %APPDATA%\Tallow\svc.exe
+Dropped file: %TEMP%\<random>\krel.exe
 Mutex: Global\Tfn_7731
 SSDEEP: 384:kQx7Lm2vB9tzRr4wPa+Hd8Ne:kQx7vB9Rr4Pa+
 
@@ -89,7 +90,7 @@ func TestOpenIOCSaysValuesAsHostsRecordThem(t *testing.T) {
 		"PortItem/remoteIP is IP:45.77.12.9", "starts-with IP:45.77.60.;", "starts-with IP:45.77.61.;", `FileItem/FullPath ends-with string:\AppData\Roaming\Tallow\svc.exe`,
 		"AND(ProcessItem/HandleList/Handle/Name ends-with string:Tfn_7731; ProcessItem/HandleList/Handle/Type is string:Mutant)")
 	lacks(t, ioc.Criteria.String(), "cmd.exe")
-	contains(t, ioc.Description, "The loader then steals documents", "cannot express them: 1 ssdeep")
+	contains(t, ioc.Description, "The loader then steals documents", "cannot express them: 1 filepath, 1 ssdeep")
 	lacks(t, ioc.Description, "Lunch")
 	equal(t, ioc.Keywords, "TLP:AMBER")
 

@@ -21,7 +21,7 @@ func TestOutsidePluginReplacesAStep(t *testing.T) {
 	equal(t, r.Findings[0].Evidence[0].Quote, "SR-77")
 	equal(t, r.Scores[0].Value, 2.0)
 	equal(t, []string{r.Steps[1].Name, r.Steps[1].Plugin, r.Steps[1].Model}, []string{"indicators", "test", "tickets-SR-"})
-	contains(t, d.run(0, "validate", "-c", "a.hcl").stdout, "text → indicators → context")
+	contains(t, d.run(0, "validate", "-c", "a.hcl").stdout, "text → indicators + entities → attack + context")
 }
 
 func TestOnlyTheGuiltyDocumentFails(t *testing.T) {

@@ -54,7 +54,7 @@ func TestPluginsAreProcessesThatDieWithTheAgent(t *testing.T) {
 		_ = syscall.Kill(pid, syscall.SIGKILL)
 	}
 	slices.Sort(running)
-	equal(t, running, []string{"extractor indicators", "extractor text", "scorer context", "sink json", "source file"})
+	equal(t, running, []string{"extractor attack", "extractor entities", "extractor indicators", "extractor text", "scorer context", "sink json", "source file"})
 	d.write("inbox/b.txt", "other-host[.]com")
 	eventually(t, "the restarted plugins write the second", func() bool { return strings.Contains(d.read("out.jsonl"), "other-host.com") })
 	equal(t, ids(parseRecords(t, d.read("out.jsonl"))), []string{"a.txt", "b.txt"})
@@ -63,7 +63,7 @@ func TestPluginsAreProcessesThatDieWithTheAgent(t *testing.T) {
 		equal(t, must(folder.Info()).Mode().Perm(), os.FileMode(0o700))
 	}
 	plugins := children(agent.Process.Pid)
-	equal(t, len(plugins), 5)
+	equal(t, len(plugins), 7)
 	_ = agent.Process.Kill()
 	_ = agent.Wait()
 	for pid, name := range plugins {

@@ -2,11 +2,14 @@
 package plugins
 
 import (
+	"github.com/assay-cti/assay/plugins/extractor/attack"
+	"github.com/assay-cti/assay/plugins/extractor/entities"
 	"github.com/assay-cti/assay/plugins/extractor/indicators"
 	"github.com/assay-cti/assay/plugins/extractor/text"
 	"github.com/assay-cti/assay/plugins/scorer/context"
 	"github.com/assay-cti/assay/plugins/sink/csv"
 	"github.com/assay-cti/assay/plugins/sink/json"
+	"github.com/assay-cti/assay/plugins/sink/navigator"
 	"github.com/assay-cti/assay/plugins/sink/openioc"
 	"github.com/assay-cti/assay/plugins/sink/stix"
 	"github.com/assay-cti/assay/plugins/sink/table"
@@ -18,8 +21,8 @@ import (
 func Builtin() []sdk.Plugin {
 	return []sdk.Plugin{
 		file.New(),
-		text.New(), indicators.New(),
+		text.New(), indicators.New(), entities.New(), attack.New(),
 		context.New(),
-		table.New(), json.New(), csv.New(), stix.New(), openioc.New(),
+		table.New(), json.New(), csv.New(), stix.New(), openioc.New(), navigator.New(),
 	}
 }

@@ -62,7 +62,7 @@ const (
 // wordings has what each clue says in a reason: for a candidate, and against it. One that has none for a side is never cited on that side.
 var wordings = [clueCount][2]string{
 	clueNegated:            {"", "the sentence about it is a denial"},
-	clueTopic:              {"the text is of a kind that carries indicators", "the text is not of a kind that carries indicators"},
+	clueTopic:              {"", "the text is not of a kind that carries indicators"},
 	clueCalledBenign:       {"", "the text calls it legitimate"},
 	clueCalledVictims:      {"", "the text gives it as a victim's"},
 	clueCalledResearchers:  {"", "the text gives it as the researchers' own"},
@@ -80,7 +80,6 @@ var wordings = [clueCount][2]string{
 	clueInReferences:       {"", "it stands among the references"},
 	clueOnlyLink:           {"", "it is only the target of a live link"},
 	clueInCode:             {"", "it is only in a code listing"},
-	clueAlone:              {"it is an item of a list or table", ""},
 	clueAmongIndicators:    {"its neighbours in the list are indicators", ""},
 	clueAmongKnown:         {"", "its neighbours in the list are well known"},
 	clueInFile:             {"the report gives it with the same file's hash or name", ""},
@@ -151,15 +150,13 @@ func (r *report) gather(c *candidate, e *evidence, parts Parts) {
 }
 
 func isOfficial(host string) bool {
-	labels := strings.Split(host, ".")
-	if n := len(labels); n > 2 && len(labels[n-1]) == 2 {
-		labels = labels[:n-1]
-	} else if n < 2 || len(labels[n-1]) != 3 {
-		return false
+	if n := len(host) - len(".uk"); n > 0 && host[n] == '.' {
+		host = host[:n]
 	}
-	switch labels[len(labels)-1] {
+	dot := strings.LastIndexByte(host, '.')
+	switch label := host[dot+1:]; label {
 	case "gov", "mil", "edu", "int", "gouv", "gob", "govt", "go", "gc", "ac", "gv", "europa":
-		return true
+		return dot > 0
 	}
 	return false
 }

@@ -1,6 +1,9 @@
 package iace
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // explain cites the two clues that did most for the verdict.
 func (m *Model) explain(w *workspace, role role, accepted bool) string {
@@ -17,7 +20,7 @@ func (m *Model) explain(w *workspace, role role, accepted bool) string {
 		}
 	}
 	// These hold for most candidates alike, so they tell a reader little about this one.
-	for _, general := range []clue{clueTopic, clueShape, clueUnusual, clueAlone} {
+	for _, general := range []clue{clueTopic, clueShape, clueUnusual} {
 		shares[general] /= 6
 	}
 	if shares[clueListed] > 0 {
@@ -54,17 +57,23 @@ func (m *Model) explain(w *workspace, role role, accepted bool) string {
 // explainRelation cites the context term that did most for the role.
 func (m *Model) explainRelation(s *surroundings, role role) string {
 	var best tie
-	most := 0.0
+	most, groups := 0.0, telling()[0]
+	if !role.isTrue() {
+		groups = telling()[1]
+	}
 	for _, t := range s.ties {
-		if !t.isTelling() && t.inHeader {
+		if t.negated && !role.isTrue() {
+			best = t // the nearest, which is the word denied
+			break
+		}
+		// The candidate's own verb is worth citing where no term is.
+		isVerb := t.group == 0
+		if !isVerb && !slices.Contains(groups, t.group) {
 			continue
 		}
 		share := m.relation.Share(s.features[t.from:t.to], int(role))
-		if t.negated && !role.isTrue() && share > 0 {
-			best = t // the nearest, which is the word denied
-			break
-		} else if !t.isTelling() || t.group == 0 || t.group == groupObserve {
-			share /= 100 // "file" and "has" explain little
+		if isVerb {
+			share = min(share/100, float64(len(t.word)-len("have")))
 		}
 		if share > most {
 			best, most = t, share

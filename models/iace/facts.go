@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/assay-cti/assay/models/known"
+	"github.com/assay-cti/assay/models/syntax"
 	"github.com/assay-cti/assay/sdk"
 )
 
@@ -23,12 +24,21 @@ func (r *report) fact(c *candidate) fact {
 		if known.IsTrivialHash(c.Value) {
 			return fact{"it is the hash of an empty or blank file", roleLegitimate}
 		}
+		if len(c.mentions) > 0 && !slices.ContainsFunc(c.mentions, func(m *mention) bool { return !r.isHashOfPart(m) }) {
+			return fact{"it is a hash of a file's imports, header or certificate, and would match no file", roleNoise}
+		}
 		if r.isOnlyInPageAddress(c) {
 			return fact{"it is only a part of a URL", roleNoise}
 		}
 	case sdk.TypeFileName, sdk.TypeFilePath, sdk.TypeRegistryKey, sdk.TypeUserAgent:
 		if known.IsStock(c.Type, c.Value) {
 			return fact{"it is part of an ordinary system", roleLegitimate}
+		}
+		if c.places == inLink && (c.bare || !c.defanged) {
+			return fact{"it is only the target of a link or an image", roleReference}
+		}
+		if c.inFile && c.family == familyFileName && known.IsGenericName(c.Value) {
+			return fact{"too many harmless files have this name, and its hash says which is meant", roleNoise}
 		}
 	case sdk.TypeASN, sdk.TypeMAC:
 		if !c.isListed() {
@@ -42,7 +52,7 @@ func (r *report) networkFact(c *candidate) fact {
 	if c.host == "" {
 		return fact{"its host is not a name on the internet", roleNoise}
 	}
-	if reason := known.Reserved(c.host); reason != "" && !(c.family == familyURL && strings.Contains(reason, "Cloudflare")) {
+	if reason := known.Reserved(c.host); reason != "" && (c.family != familyURL || !strings.Contains(reason, "Cloudflare")) {
 		if strings.Contains(reason, "documentation") || strings.Contains(reason, "examples") {
 			return fact{reason, roleExample}
 		}
@@ -56,7 +66,9 @@ func (r *report) networkFact(c *candidate) fact {
 		return fact{"it is on the publisher's own domain", roleReference}
 	case c.family == familyURL && !isPage && (strings.HasPrefix(c.Value, "tcp://") || strings.HasPrefix(c.Value, "udp://")):
 		return fact{"it names a socket, and its host has a verdict of its own", roleNoise}
-	case c.class == known.Security && !(isPage && c.defanged):
+	case c.family == familyEmail && !c.defanged && !c.isListed() && slices.Contains([]string{"press", "media", "privacy", "abuse"}, c.Value[:max(0, strings.IndexByte(c.Value, '@'))]):
+		return fact{"it is the kind of mailbox that an organisation publishes", roleReference}
+	case c.class == known.Security && (!isPage || !c.defanged):
 		return fact{c.site + " is " + c.class.Description(), roleReference}
 	case c.class == "" || c.class == known.Busy || c.class == known.Customer:
 	case c.family == familyEmail, isPage && c.class != known.Service:
@@ -89,6 +101,24 @@ func (r *report) isFooter(c *candidate) bool {
 		}
 	}
 	return count >= repeats-1 && strings.Contains(c.Value, "www.") || count >= repeats && !strings.HasSuffix(strings.TrimSpace(lead(last)), ":") && c.bare
+}
+
+// isHashOfPart finds the hashes that have a file hash's length, by their column or the label before them.
+func (r *report) isHashOfPart(m *mention) bool {
+	const reach = 24
+	label := r.Blocks[m.block].Label
+	if label == "" {
+		label = r.Text[max(0, m.Start-reach):m.Start]
+		label = label[strings.LastIndexAny(strings.TrimRight(label, " \n"), "\n,;")+1:]
+	}
+	for word := range syntax.Words(label) {
+		if slices.ContainsFunc([]string{"imphash", "authentihash", "vhash", "richpe", "thumbprint"}, func(name string) bool {
+			return len(name) == len(word) && strings.EqualFold(name, word)
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // isOnlyInPageAddress tells an id in a URL from a hash in the link to a sandbox's report on the file.

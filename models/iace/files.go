@@ -7,16 +7,21 @@ import (
 	"github.com/assay-cti/assay/sdk"
 )
 
-// fileKinds lists what can be said of a file, the strongest hash first. A path counts as a name.
-var fileKinds = []string{sdk.TypeSHA256, sdk.TypeSHA512, sdk.TypeSHA1, sdk.TypeMD5, sdk.TypeSSDeep, sdk.TypeTLSH, sdk.TypeFileName}
+// fileKinds lists what can be said of a file, the strongest hash first.
+var fileKinds = []string{sdk.TypeSHA256, sdk.TypeSHA512, sdk.TypeSHA1, sdk.TypeMD5, sdk.TypeSSDeep, sdk.TypeTLSH, sdk.TypeFileName, sdk.TypeFilePath}
 
-const nameKind = 6
+func fileKind(m *mention) int { return slices.Index(fileKinds, m.Type) }
 
-func fileKind(m *mention) int {
-	if m.Type == sdk.TypeFilePath {
-		return nameKind
+// isAside reports whether a value stands in a file's record without being that file's: an import hash,
+// a name in the column of parents, or one that a description mentions.
+func (r *report) isAside(m *mention) bool {
+	if m.family == familyHash {
+		return r.isHashOfPart(m)
 	}
-	return slices.Index(fileKinds, m.Type)
+	block := &r.Blocks[m.block]
+	label := strings.ToLower(block.Label)
+	return block.Kind == sdk.BlockCell && (r.plainWordsAround(m, 1) > 0 ||
+		slices.ContainsFunc([]string{"parent", "drop", "load", "descr", "note", "comment", "target"}, func(word string) bool { return strings.Contains(label, word) }))
 }
 
 // joint is how firmly the text ties two neighbouring mentions.
@@ -34,25 +39,29 @@ const (
 func (r *report) groupFiles() {
 	var run []*mention
 	var joints []joint
+	asides := 0
 	for _, i := range r.outer {
 		m := &r.mentions[i]
 		if fileKind(m) < 0 {
 			continue
+		} else if r.isAside(m) {
+			asides++
+			continue
 		}
 		between := apart
 		if len(run) > 0 {
-			between = r.joint(run[len(run)-1], m)
+			between = r.joint(run[len(run)-1], m, asides)
 		}
 		if between == apart {
 			divide(run, joints)
 			run, joints = run[:0], joints[:0]
 		}
-		run, joints = append(run, m), append(joints, between)
+		run, joints, asides = append(run, m), append(joints, between), 0
 	}
 	divide(run, joints)
 }
 
-func (r *report) joint(a, b *mention) joint {
+func (r *report) joint(a, b *mention, asides int) joint {
 	const maxGap = 200
 	rowA, rowB := r.Blocks[a.block].Row, r.Blocks[b.block].Row
 	if rowA > 0 && rowA == rowB && a.block != b.block {
@@ -61,7 +70,7 @@ func (r *report) joint(a, b *mention) joint {
 		}
 		return apart
 	}
-	if b.Start-a.End > maxGap || b.value != a.value+1 {
+	if b.Start-a.End > maxGap || b.value != a.value+1+asides {
 		return apart
 	}
 	r.scratch = r.tokenize(r.scratch[:0], sdk.Span{Start: a.End, End: b.Start})
@@ -80,8 +89,10 @@ func (r *report) joint(a, b *mention) joint {
 	switch {
 	case strings.Contains(gap, "\n") && isLabelled && a.alone:
 		return labelled
-	case strings.Contains(gap, "\n") && a.alone:
+	case strings.Contains(gap, "\n") && a.alone && rowA == rowB && r.Blocks[b.block].Kind != sdk.BlockListItem:
 		return stacked
+	case strings.Contains(gap, "\n") && a.alone:
+		return apart // each row or bullet is an item of its own
 	case strings.Contains(gap, ". ") || strings.Contains(gap, ";") || strings.Contains(gap, ",") && !isLabelled && !a.alone:
 		return apart
 	}
@@ -101,7 +112,9 @@ func divide(run []*mention, joints []joint) {
 	if len(run) < 2 {
 		return
 	}
-	if slices.Contains(joints, inLine) {
+	files := records(run)
+	// Lines that each say several things are files, unless labels carry a record on over the next lines.
+	if slices.Contains(joints, inLine) && (slices.Contains(joints, stacked) || !isRegular(files) || !startLines(files, joints)) {
 		start := 0
 		for i := 1; i <= len(run); i++ {
 			if i == len(run) || joints[i] != inLine {
@@ -113,11 +126,23 @@ func divide(run []*mention, joints []joint) {
 		}
 		return
 	}
-	files := records(run)
-	// A lone pair of unlabelled lines may be two items of a list.
-	if isRegular(files) && (len(files) > 1 || len(run) > 2 || joints[1] == labelled) {
+	// A few unlabelled lines may be as many items of a list, unless they are the three usual hashes.
+	isTriple := len(run) == 3 && !slices.ContainsFunc(run, func(m *mention) bool { return m.family != familyHash })
+	if isRegular(files) && (len(files) > 1 || isTriple || !slices.Contains(joints, stacked)) {
 		link(files)
 	}
+}
+
+// startLines reports whether no file ends in the middle of a line.
+func startLines(files [][]*mention, joints []joint) bool {
+	start := 0
+	for _, file := range files {
+		if joints[start] == inLine {
+			return false
+		}
+		start += len(file)
+	}
+	return true
 }
 
 // records starts a new file wherever a kind comes again.
@@ -137,11 +162,15 @@ func isRegular(files [][]*mention) bool {
 }
 
 func link(files [][]*mention) {
+	const maxLinks = 50
 	for _, file := range files {
 		strongest := slices.MinFunc(file, func(a, b *mention) int { return fileKind(a) - fileKind(b) })
 		for _, m := range file {
 			link := sdk.Link{Relation: sdk.RelationSameFile, Type: m.Type, Value: m.Value}
-			if m.inFile = true; m != strongest && !slices.Contains(strongest.judgment.Links, link) {
+			if strongest.family != familyHash {
+				break
+			}
+			if m.inFile = true; m != strongest && len(strongest.judgment.Links) < maxLinks && !slices.Contains(strongest.judgment.Links, link) {
 				strongest.judgment.Links = append(strongest.judgment.Links, link)
 			}
 		}

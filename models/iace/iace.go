@@ -27,6 +27,8 @@ const (
 	ruledOut = 0.01
 	// deceptive is that in a link which hides where it leads. No corpus keeps its links, so that cannot be learned.
 	deceptive = 0.8
+	// cleared is that in a value which the author labels harmless.
+	cleared = 0.2
 )
 
 // Parts is a set of the kinds of evidence that a model uses, beside lists. All but [Everything] are for the ablation.
@@ -105,18 +107,21 @@ func newWorkspace() *workspace {
 func (w *workspace) open(document *sdk.Document, grammar *syntax.Model) {
 	w.grammar, w.lastFeatures = grammar, w.lastFeatures[:0]
 	w.read(document)
+	w.groupFiles()
 	for i := range w.candidates {
 		c := &w.candidates[i]
-		c.judgment = sdk.Finding{Type: c.Type, Value: c.Value}
+		c.judgment.Type, c.judgment.Value, c.note = c.Type, c.Value, w.noteOn(c)
 		if fact := w.fact(c); fact.reason != "" {
 			c.judgment.Verdict, c.judgment.Confidence, c.judgment.Reason = sdk.Rejected, ruledOut, fact.reason
 			c.judgment.Role, c.judgment.Term = roleNames[fact.role], UsualTerm(c.Type, c.Value)
 		} else if w.isDeceptiveLink(c) {
 			c.judgment.Verdict, c.judgment.Confidence, c.judgment.Reason = sdk.Accepted, deceptive, "a link leads here while its text shows another site"
 			c.judgment.Role, c.judgment.Term = roleNames[rolePhishing], UsualTerm(c.Type, c.Value)
+		} else if c.note.stated && !c.note.role.isTrue() {
+			c.judgment.Verdict, c.judgment.Confidence, c.judgment.Reason = sdk.Rejected, cleared, c.note.reason()
+			c.judgment.Role, c.judgment.Term = roleNames[c.note.role], c.openIOCTerm(c.note.role)
 		}
 	}
-	w.groupFiles()
 }
 
 // Judge returns a judgment for each finding that is an indicator candidate, in their order, and the topic score.
@@ -151,13 +156,21 @@ func (m *Model) judge(w *workspace, c *candidate, topicOdds float64, judgment *s
 	accepted := judgment.Confidence >= m.Threshold
 	judgment.Verdict, judgment.Reason = verdictOf(accepted), m.explain(w, bestRole(roles, c.family.roles(accepted)), accepted)
 
-	if c.family != familyHash && c.family != familyMarker { // their form says nothing of their role
+	isUntold := accepted && c.family.isNetwork() && c.family != familyEmail && !slices.ContainsFunc(w.surroundings.ties, tie.tellsFor) && !w.hasVerb()
+	// The form of a hash or a mutex says nothing of its role.
+	if c.family != familyHash && c.family != familyMarker && !isUntold && (!accepted || !c.note.stated) {
 		w.features = roleFeatures(w.features[:0], roles, w.evidence.features)
 		roles = m.role.Logits(w.features, w.logits[:])
 	}
 	role := bestRole(roles, c.family.roles(accepted))
-	if accepted && c.family.isNetwork() && c.family != familyEmail && !slices.ContainsFunc(w.surroundings.ties, tie.isTelling) {
+	if isUntold {
 		role = roleInfrastructure // the commonest role is not one that the text gave
+	}
+	if accepted && c.note.stated {
+		if role = c.note.role; !strings.Contains(judgment.Reason, "“") {
+			first, _, _ := strings.Cut(judgment.Reason, "; ")
+			judgment.Reason = c.note.reason() + "; " + first
+		}
 	}
 	judgment.Role, judgment.Term = roleName(role, c.Type), c.openIOCTerm(role)
 }
@@ -203,6 +216,10 @@ func roleFeatures(features []linear.Feature, roles []float32, evidence []linear.
 	return append(features, evidence...)
 }
 
+func (w *workspace) hasVerb() bool {
+	return slices.ContainsFunc(w.surroundings.ties, func(t tie) bool { return t.group == 0 })
+}
+
 func bestRole(scores []float32, among []role) role {
 	best := among[0]
 	for _, role := range among {
@@ -236,7 +253,7 @@ func followHolders(host *candidate, judgment *sdk.Finding) {
 
 // followHost rejects a page or a mailbox on a site that the text clears, unless much speaks for it: a victim's site may serve malware.
 func followHost(c, host *candidate, judgment *sdk.Finding) {
-	const cleared, convincing = 0.2, 0.9
+	const convincing = 0.9
 	if host != nil && host != c && host.bare && host.class == "" && host.family == familyDomain && host.judgment.Confidence <= cleared &&
 		judgment.Verdict == sdk.Accepted && judgment.Confidence < convincing && !c.defanged {
 		judgment.Verdict, judgment.Confidence, judgment.Role = sdk.Rejected, cleared, host.judgment.Role

@@ -33,7 +33,7 @@ type setting struct {
 // survey gives each block its setting.
 func (r *report) survey() {
 	const longestCaption, shortestSentence, longestIntroduction = 160, 60, 900
-	current, sectionLevel := setting{inProse, -1, -1}, 0
+	current, section, sectionLevel := setting{inProse, -1, -1}, inProse, 0
 	nextValue, prose := 0, 0
 	for i := range r.Blocks {
 		block := &r.Blocks[i]
@@ -50,21 +50,24 @@ func (r *report) survey() {
 			// A subheading stays in its section, and so does a heading of unknown depth that names nothing else.
 			announced := r.placeNamed(text)
 			isInside := block.Level > sectionLevel || block.Level == 0 && announced != inProse && announced != inReferences
-			if !isInside || announced > current.place || current.place == inReferences {
-				current.place, sectionLevel = max(announced, inProse), block.Level
+			if !isInside || announced > section || section == inReferences {
+				section, sectionLevel = max(announced, inProse), block.Level
+			}
+			if current.place = section; announced == inReferences {
+				current.place = inReferences
 			}
 			if current.heading = int32(i); block.Level > 0 {
 				current.lead = -1
 			}
 		case block.Kind != sdk.BlockParagraph:
 		case len(text) <= longestCaption && !holdsValue && mayNameIndicators(text) && r.isCaption(text) && r.placeNamed(text) == inIndicatorList:
-			current.place, current.lead = inIndicatorList, int32(i)
+			section, current.place, current.lead = inIndicatorList, inIndicatorList, int32(i)
 		case strings.HasSuffix(text, ":"):
 			current.lead = int32(i)
 		case len(text) >= shortestSentence && !holdsValue && strings.Count(text[:shortestSentence], " ") > 5:
 			// Plain text does not show where a section ends, but a list is over once prose has gone on for a while.
 			if current.lead, prose = int32(i), prose+len(text); sectionLevel == 0 && current.place >= inTypedList && prose > longestIntroduction {
-				current.place = inProse
+				section, current.place = inProse, inProse
 			}
 		}
 		if holdsValue && len(text) < longestCaption || current.place != before {
@@ -114,5 +117,16 @@ const maxLabelBytes = 120
 // isMarkdownLink recognises [words](https://host in text that came with its markup still in it.
 func (r *report) isMarkdownLink(offset int) bool {
 	before := r.Text[max(0, offset-len("](https://")):offset]
-	return strings.HasSuffix(strings.TrimSuffix(strings.TrimSuffix(before, "https://"), "http://"), "](")
+	return strings.HasSuffix(strings.TrimSuffix(strings.TrimSuffix(before, "https://"), "http://"), "](") || r.isInMarkdownTarget(offset)
+}
+
+// isInMarkdownTarget recognises the last part of a relative target, as in ![](images/3.png).
+func (r *report) isInMarkdownTarget(offset int) bool {
+	const reach = 160
+	if offset == 0 || r.Text[offset-1] != '/' {
+		return false
+	}
+	before := r.Text[max(0, offset-reach):offset]
+	opening := strings.LastIndexAny(before, "( \n)")
+	return opening > 0 && before[opening-1:opening+1] == "]("
 }

@@ -50,10 +50,8 @@ type tie struct {
 	inHeader bool
 }
 
-// isTelling is false for words such as "domain" and "Indicators of Compromise", which say nothing of a role.
-func (t tie) isTelling() bool {
-	return t.group != groupName && !(t.inHeader && (t.group == groupIndicator || t.group == groupBreach))
-}
+// tellsFor reports whether a reader would take the term as speaking for an indicator. Words such as "domain" do not.
+func (t tie) tellsFor() bool { return slices.Contains(telling()[0], t.group) }
 
 // surroundings is the relation checker's input for one candidate.
 type surroundings struct {
@@ -107,22 +105,32 @@ func indexOf(tokens []syntax.Token, value sdk.Span) int {
 }
 
 func (r *report) readSentence(m *mention, s *surroundings, parse bool) {
-	n := r.sentenceAt(m.Start)
-	if n >= 0 && parse && r.Sentences[n].End-r.Sentences[n].Start <= maxSentenceSize {
-		tokens := r.parse(n)
-		if i := indexOf(tokens, r.values[m.value]); i >= 0 {
-			r.readWords(tokens, i, s, false)
-			r.readPaths(m.candidate, tokens, i, s)
-			s.called = cmp.Or(s.called, r.epithet(tokens, i))
-			return
-		}
-	}
-	limit := r.Blocks[m.block].Span
+	n, limit := r.sentenceAt(m.Start), r.Blocks[m.block].Span
 	if n >= 0 {
 		limit = r.Sentences[n]
 	}
-	tokens, i := r.window(m, limit)
-	r.readWords(tokens, i, s, true)
+	tokens, at := r.window(m, limit)
+	if n >= 0 && parse && limit.End-limit.Start <= maxSentenceSize && r.isContested(tokens) {
+		tree := r.parse(n)
+		if i := indexOf(tree, r.values[m.value]); i >= 0 {
+			r.readWords(m.candidate, tree, i, s, false)
+			r.readPaths(m.candidate, tree, i, s)
+			s.called = cmp.Or(s.called, r.epithet(tree, i))
+			return
+		}
+	}
+	r.readWords(m.candidate, tokens, at, s, true)
+}
+
+// isContested reports whether words that could clear a candidate stand near it. Only grammar can say
+// whether they are about it, and without them it has little to add to the words.
+func (r *report) isContested(tokens []syntax.Token) bool {
+	for i := range tokens {
+		if m := r.meanings.of(tokens[i].Stem); m.negates || m.contests {
+			return true
+		}
+	}
+	return false
 }
 
 // parse returns a sentence's tree, or nothing if it is too long to be one.
@@ -142,7 +150,7 @@ func (r *report) parse(sentence int) []syntax.Token {
 }
 
 // readWords takes the words next to a candidate, or to the run of candidates that it is in, and the context terms further off.
-func (r *report) readWords(tokens []syntax.Token, at int, s *surroundings, tied bool) {
+func (r *report) readWords(c *candidate, tokens []syntax.Token, at int, s *surroundings, tied bool) {
 	const nextWords, nearWords = 2, 8
 	for _, side := range [2]struct {
 		step        int
@@ -170,8 +178,11 @@ func (r *report) readWords(tokens []syntax.Token, at int, s *surroundings, tied 
 				groups = hashing.Join(groups, meaning.group)
 				s.add(featureGroups, groups, 1)
 				if s.add(side.group, meaning.group, 0.6); tied {
+					c.noteGroup(meaning.group)
 					s.ties = append(s.ties, tie{word: r.Text[t.Start:t.End], group: meaning.group, from: from, to: len(s.features)})
 				}
+			} else if tied && distance == 1 && side.step < 0 && meaning.group == 0 && !meaning.glue && t.End-t.Start > len("from") {
+				s.ties = append(s.ties, tie{word: r.Text[t.Start:t.End], from: from, to: len(s.features)}) // most likely its verb
 			}
 		}
 	}
@@ -240,8 +251,8 @@ func (r *report) readHeader(c *candidate, text string, tokens []syntax.Token, ki
 		if s.add(kind, t.Stem, weight*0.6); group != 0 {
 			s.add(featureNear, t.Stem, weight*0.6)
 			s.add(featureHeaderGroup, group, weight)
-			s.ties = append(s.ties, tie{word: text[t.Start:t.End], group: group, from: from, to: len(s.features), inHeader: true})
 			if kind == featureHeader {
+				s.ties = append(s.ties, tie{word: text[t.Start:t.End], group: group, from: from, to: len(s.features), inHeader: true})
 				c.noteGroup(group)
 			}
 		}

@@ -24,6 +24,7 @@ type report struct {
 	candidates []candidate
 	// mentions are in the order of the text. values has the span of each that is inside no other, and outer its index.
 	mentions []mention
+	lists    []*mention
 	values   []sdk.Span
 	outer    []int
 	settings []setting
@@ -57,6 +58,7 @@ type candidate struct {
 	// inFile says that it is one of several things said of one file.
 	inFile       bool
 	nearestGroup uint32
+	note         note
 	judgment     sdk.Finding
 }
 
@@ -83,7 +85,7 @@ func (r *report) read(document *sdk.Document) {
 	}
 	for i := range document.Findings {
 		if family := familyOf(document.Findings[i].Type); family != noFamily {
-			r.candidates = append(r.candidates, newCandidate(&document.Findings[i], family))
+			r.candidates = append(r.candidates, r.newCandidate(&document.Findings[i], family))
 		}
 	}
 	r.orderMentions()
@@ -94,10 +96,13 @@ func (r *report) read(document *sdk.Document) {
 	r.relateHosts()
 }
 
-func newCandidate(finding *sdk.Finding, family family) candidate {
+func (r *report) newCandidate(finding *sdk.Finding, family family) candidate {
 	c := candidate{Finding: finding, family: family, host: HostOf(finding)}
 	c.defanged = slices.ContainsFunc(finding.Evidence, func(e sdk.Evidence) bool { return e.Defanged })
-	if c.host != "" && !known.IsRange(c.host) {
+	// A URL's host is mostly the candidate before or after it.
+	if previous := len(r.candidates) - 1; previous >= 0 && r.candidates[previous].host == c.host {
+		c.site, c.class = r.candidates[previous].site, r.candidates[previous].class
+	} else if c.host != "" && !known.IsRange(c.host) {
 		c.site, c.class = known.Site(c.host)
 	}
 	return c
@@ -118,10 +123,16 @@ func HostOf(finding *sdk.Finding) string {
 func (r *report) orderMentions() {
 	for i := range r.candidates {
 		for _, evidence := range r.candidates[i].Evidence {
-			if block := r.BlockAt(evidence.Start); block < len(r.Blocks) && evidence.Start < evidence.End {
-				r.mentions = append(r.mentions, mention{Span: evidence.Span, candidate: &r.candidates[i], block: block})
+			if len(r.Blocks) > 0 && evidence.Start < min(evidence.End, r.Blocks[len(r.Blocks)-1].End) {
+				r.mentions = append(r.mentions, mention{Span: evidence.Span, candidate: &r.candidates[i]})
 			}
 		}
+	}
+	// One array holds every candidate's list of mentions.
+	r.lists = slices.Grow(r.lists[:0], len(r.mentions))
+	for i, free := 0, r.lists[:len(r.mentions)]; i < len(r.candidates); i++ {
+		count := min(len(r.candidates[i].Evidence), len(free))
+		r.candidates[i].mentions, free = free[:0:count], free[count:]
 	}
 	slices.SortStableFunc(r.mentions, func(a, b mention) int {
 		if a.Start != b.Start {
@@ -129,8 +140,13 @@ func (r *report) orderMentions() {
 		}
 		return b.End - a.End
 	})
+	block := 0
 	for i := range r.mentions {
 		m := &r.mentions[i]
+		for r.Blocks[block].End <= m.Start {
+			block++
+		}
+		m.block = block
 		if len(r.values) == 0 || m.Start >= r.values[len(r.values)-1].End {
 			r.values, r.outer, m.bare = append(r.values, m.Span), append(r.outer, i), true
 		}
@@ -188,8 +204,9 @@ func (r *report) relateHosts() {
 			r.hosts[c.Value] = c
 		}
 		if c.family == familyDomain {
-			_, parent, _ := strings.Cut(strings.TrimPrefix(c.Value, "www."), ".")
-			r.parents[parent] = true
+			if _, parent, _ := strings.Cut(strings.TrimPrefix(c.Value, "www."), "."); strings.Contains(parent, ".") {
+				r.parents[parent] = true
+			}
 		}
 		if c.defanged {
 			r.defanged[c.family]++

@@ -1,11 +1,12 @@
 package iace
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/assay-cti/assay/models/known"
+	"github.com/assay-cti/assay/sdk"
 )
 
 // The parts of a value that have weights of their own.
@@ -46,7 +47,7 @@ func (r *report) gatherShape(c *candidate, e *evidence) {
 		}
 		if c.site != "" && c.class != known.Customer {
 			e.note(clueHostedFile, isHostedFile(c.host, path))
-			e.word(clueListed, partForm, fmt.Sprint(c.class == known.Platform, c.isListed(), isArticle(path)), 1)
+			e.word(clueListed, partForm, strconv.FormatBool(c.class == known.Platform)+strconv.FormatBool(c.isListed())+strconv.FormatBool(isArticle(path)), 1)
 		}
 		e.note(clueAddressHost, known.IsRange(c.host))
 		e.note(clueArticle, isArticle(path))
@@ -54,7 +55,7 @@ func (r *report) gatherShape(c *candidate, e *evidence) {
 		e.word(clueShape, partLast, c.Value[:max(0, strings.IndexByte(c.Value, '@'))], 1)
 	case familyAddress:
 		// Version numbers have small parts, and ranges end in zero.
-		if len(c.Value) <= len("10.0.10.1") || strings.HasSuffix(c.Value, ".0") {
+		if c.Type == sdk.TypeIPv4 && (len(c.Value) <= len("10.0.10.1") || strings.HasSuffix(c.Value, ".0")) {
 			e.word(clueShape, partForm, "short", 1)
 		}
 	case familyFileName, familyPath, familyKey, familyMarker:
@@ -117,9 +118,11 @@ func isBrand(written string) bool {
 	return written[0]-'A' < 26 && written[len(written)-1]-'a' < 26 && !strings.Contains(written, "[")
 }
 
+const payloadExtensions = ".exe.dll.zip.rar.7z.ps1.bat.vbs.hta.js.msi.iso.lnk.apk.bin.txt.sh.jar.dat."
+
 func isHostedFile(host, path string) bool {
 	extension := extensionOf(path)
-	return extension != "" && strings.Contains(".exe.dll.zip.rar.7z.ps1.bat.vbs.hta.js.msi.iso.lnk.apk.bin.txt.sh.jar.dat.", extension+".") ||
+	return extension != "" && strings.Contains(payloadExtensions, extension+".") ||
 		strings.HasPrefix(host, "raw.") || slices.ContainsFunc([]string{"raw/", "webhooks/", "attachments/", "download", "bot"}, func(part string) bool {
 		return strings.HasPrefix(path, part) || strings.Contains(path, "/"+part)
 	})

@@ -2,7 +2,6 @@ package iace
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -17,7 +16,7 @@ import (
 const TopicScore = "indicator-topic"
 
 // The topic classifier reads excerpts spread over the text, so that its cost does not grow with the length.
-const excerpts, excerptBytes = 4, 250
+const excerpts, excerptBytes = 3, 220
 
 // topicFeatures returns the paper's three kinds: topic words, length, and the density of what is no word.
 // r.scratch is left with the token behind each of the first features.
@@ -83,7 +82,7 @@ func (r *report) topicScore(model linear.Binary) (sdk.Score, float64) {
 	}
 	score.Reasons = []sdk.Reason{
 		{Text: wording, Weight: rounded(wordShare)},
-		{Text: fmt.Sprintf("its length, and the kinds of candidate among its %d", len(r.candidates)), Weight: rounded(share(features[words:]))},
+		{Text: "its length, and the number and kinds of its candidates", Weight: rounded(share(features[words:]))},
 	}
 	return score, odds
 }

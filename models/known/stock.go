@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/google/uuid"
+
 	"github.com/assay-cti/assay/sdk"
 )
 
@@ -48,7 +50,7 @@ var stockNames = sync.OnceValue(func() map[string]bool {
 			documentsandsettings $recycle.bin config sam security google userdata logindata localstate cookies mozilla profiles office
 			bin sbin usr var lib lib64 dev shm null zero urandom random proc self exe cpuinfo meminfo run log opt home root share env sh bash
 			zsh passwd shadow group sudoers crontab cron cron.d spool rc.local init.d systemd resolv.conf os-release .ssh authorized_keys
-			known_hosts .bashrc .bash_history .profile library launchagents launchdaemons applicationsupport applications private caches shared
+			agetty mingetty auditd sshd rsyslogd crond udevd dash wget perl chmod known_hosts .bashrc .bash_history .profile library launchagents launchdaemons applicationsupport applications private caches shared
 			software wow6432node currentversion windowsnt runonce runservices winlogon policies currentcontrolset controlset001 classes clsid
 			internetsettings internetexplorer main windowsdefender uninstall environment lsa sessionmanager terminalserver cryptography
 			machineguid imagefileexecutionoptions shellfolders usershellfolders advanced hardware description controlpanel international shell`
@@ -71,20 +73,48 @@ func IsStock(findingType, value string) bool {
 	if len(parts) == 0 {
 		return false
 	}
-	inSystemFolder := findingType == sdk.TypeFileName
+	isFolder := strings.HasSuffix(value, `\`) || strings.HasSuffix(value, "/")
 	for i, part := range parts {
-		isVariable := strings.ContainsAny(part[:1], "%$~<[{") || i > 0 && (parts[i-1] == "users" || parts[i-1] == "home") && !strings.Contains(part, ".")
-		isRoot := i == 0 && (strings.HasSuffix(part, ":") || strings.HasPrefix(part, "hkey_"))
-		if !stockNames()[part] && !isVariable && !isRoot {
+		isRoot := i == 0 && (strings.HasSuffix(part, ":") || strings.HasPrefix(part, "hkey_") || strings.ContainsAny(part[:1], "$~"))
+		isUser := i > 0 && (parts[i-1] == "users" || parts[i-1] == "home") && !strings.Contains(part, ".")
+		// What is under a Run key was put there by some program, whatever it is called.
+		isAutorun := i > 0 && findingType == sdk.TypeRegistryKey && strings.HasPrefix(parts[i-1], "run")
+		isListed := stockNames()[part] || isFolder && ordinaryNames()[part]
+		if (!isListed || isAutorun) && !isRoot && !isUser && !IsPlaceholder(part) || findingType == sdk.TypeFileName && !isListed {
 			return false
 		}
-		inSystemFolder = inSystemFolder || part == "windows" && i == len(parts)-2 || strings.HasPrefix(part, "%win") || strings.HasPrefix(part, "%sys") ||
-			part == "system32" || part == "syswow64" || strings.HasPrefix(part, "programfiles")
 	}
-	// A system program's name in a user's folder is a disguise.
+	// A system program's name anywhere but in its own folder is a disguise.
 	last := parts[len(parts)-1]
-	return inSystemFolder || !strings.HasSuffix(last, ".exe") && !strings.HasSuffix(last, ".dll")
+	if len(parts) == 1 || !strings.HasSuffix(last, ".exe") && !strings.HasSuffix(last, ".dll") {
+		return true
+	}
+	switch folder := parts[len(parts)-2]; folder {
+	case "system32", "syswow64", "sysnative", "%system%", "wbem", "v1.0", "framework", "framework64", "office", "internetexplorer", "windowsdefender":
+		return true
+	case "windows", "%windir%", "%systemroot%":
+		return slices.Contains([]string{"explorer.exe", "notepad.exe", "regedit.exe", "hh.exe"}, last)
+	}
+	return false
 }
+
+// IsPlaceholder reports whether a part of a path stands wholly for something else: %TEMP%, <user>, [random] or {GUID}.
+func IsPlaceholder(part string) bool {
+	if len(part) < 3 || !slices.Contains([]string{"%%", "<>", "[]", "{}"}, part[:1]+part[len(part)-1:]) {
+		return false
+	}
+	return part[0] != '{' || uuid.Validate(part) != nil
+}
+
+// IsGenericName reports whether a file's name is one that any program might choose.
+func IsGenericName(name string) bool {
+	stem, _, _ := strings.Cut(strings.ToLower(name), ".")
+	stem = strings.TrimRight(stem, "0123456789")
+	return len(stem) <= 1 && len(name) <= len("a.exe") || slices.Contains(genericStems, stem)
+}
+
+var genericStems = strings.Fields(`setup install installer uninstall update updater launcher app main index client server service run start test temp tmp
+	file data document doc config settings log image readme new output`)
 
 //go:embed ordinary.txt
 var ordinaryTable string
@@ -112,6 +142,9 @@ var commonProducts = []string{
 	"curl", "Wget", "python-requests", "Go-http-client",
 }
 
+var platformWords = strings.Fields(`compatible MSIE Windows Trident .NET CLR Media Center InfoPath Touch Macintosh Intel Mac Linux Ubuntu Fedora CrOS
+	Android Mobile Tablet Pixel Build iPhone iPad CPU like KHTML Gecko`)
+
 // isBrowser reports whether a user agent names only the products that common browsers and tools do.
 func isBrowser(agent string) bool {
 	depth := 0
@@ -120,6 +153,10 @@ func isBrowser(agent string) bool {
 		depth += strings.Count(token, "(") - strings.Count(token, ")")
 		product, _, _ := strings.Cut(token, "/")
 		if !inComment && !slices.Contains(commonProducts, product) {
+			return false
+		}
+		// Versions and phones' model numbers have digits.
+		if word := strings.Trim(product, "();,"); inComment && len(word) > 2 && !strings.ContainsAny(word, "0123456789-") && !slices.Contains(platformWords, word) {
 			return false
 		}
 	}

@@ -3,6 +3,7 @@ package linear
 import (
 	"cmp"
 	"math"
+	"slices"
 )
 
 // Calibration turns a few scores into a probability. Its last element is the intercept.
@@ -25,24 +26,40 @@ type Outcome struct {
 	Weight float64
 }
 
-// Calibrate is Platt's scaling: logistic regression on held-out outcomes, by Newton steps along one axis at a time.
+// Calibrate is Platt's scaling: logistic regression on held-out outcomes, by Newton's method.
 func Calibrate(outcomes []Outcome) Calibration {
-	const rounds, ridge = 500, 0.1
+	const rounds, ridge = 30, 0.1
 	c := make(Calibration, len(outcomes[0].Scores)+1)
 	for range rounds {
-		for axis := range c {
-			slope, curvature := ridge*c[axis], ridge
-			for _, outcome := range outcomes {
-				x, p := 1.0, Sigmoid(c.Odds(outcome.Scores...))
-				if axis < len(outcome.Scores) {
-					x = outcome.Scores[axis]
+		// Each row is one of the Hessian's, with the gradient at its end.
+		system := make([][]float64, len(c))
+		for i := range system {
+			system[i] = make([]float64, len(c)+1)
+			system[i][i], system[i][len(c)] = ridge, ridge*c[i]
+		}
+		for _, outcome := range outcomes {
+			x, p, weight := append(slices.Clip(outcome.Scores), 1), Sigmoid(c.Odds(outcome.Scores...)), cmp.Or(outcome.Weight, 1)
+			miss := p
+			if outcome.True {
+				miss--
+			}
+			for i, row := range system {
+				for j := range x {
+					row[j] += weight * p * (1 - p) * x[i] * x[j]
 				}
-				weight := cmp.Or(outcome.Weight, 1)
-				if slope, curvature = slope+weight*p*x, curvature+weight*p*(1-p)*x*x; outcome.True {
-					slope -= weight * x
+				row[len(c)] += weight * miss * x[i]
+			}
+		}
+		// The Hessian is positive definite, so elimination needs no pivoting.
+		for i, pivot := range system {
+			for j, row := range system {
+				for k, factor := 0, row[i]/pivot[i]; k < len(row) && j != i; k++ {
+					row[k] -= factor * pivot[k]
 				}
 			}
-			c[axis] -= min(max(slope/curvature, -0.5), 0.5)
+		}
+		for i, row := range system {
+			c[i] -= row[len(c)] / row[i]
 		}
 	}
 	return c

@@ -55,9 +55,9 @@ func (m *Model) row(index uint32) []byte {
 	return m.entries[m.starts[index]*entryBytes : m.starts[index+1]*entryBytes]
 }
 
-// Logits returns each class's score, in the space of buffer if that is enough.
-func (m *Model) Logits(features []Feature, buffer []float32) []float32 {
-	scores := append(buffer[:0], m.Bias...)
+// Logits returns each class's score, in the space of scores if that is enough.
+func (m *Model) Logits(features []Feature, scores []float32) []float32 {
+	scores = append(scores[:0], m.Bias...)
 	for _, feature := range features {
 		value := feature.Value * m.Scale
 		for row := m.row(feature.Index); len(row) >= entryBytes; row = row[entryBytes:] {

@@ -93,6 +93,18 @@ func Open(path string, builtIn []byte, kind string) (*File, error) {
 	return f, nil
 }
 
+// IsModel reports whether the file at path starts as a model does.
+func IsModel(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, len(magic))
+	_, err = io.ReadFull(file, start)
+	return err == nil && string(start) == magic
+}
+
 // Parse checks data and keeps it, without a copy.
 func Parse(data []byte, kind string) (*File, error) {
 	rest, isModel := bytes.CutPrefix(data, []byte(magic))

@@ -48,7 +48,10 @@ func valueToken(span sdk.Span) Token {
 }
 
 func newToken(word string, span sdk.Span) Token {
-	t := Token{Span: span, word: hashing.Word(word), suffix: hashing.Word(word[max(0, len(word)-3):]), shape: shapeLower}
+	t := Token{Span: span, word: hashing.Word(word), shape: shapeLower}
+	if t.suffix = t.word; len(word) > 3 {
+		t.suffix = hashing.Word(word[len(word)-3:])
+	}
 	first, last := word[0], word[len(word)-1]
 	switch isLetter := func(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }; {
 	case isDigit(first) && isDigit(last):

@@ -162,7 +162,7 @@ func reportLessons(rows []row, onlyRoles bool) (lessons []iace.Lesson) {
 		}
 		if moved, changed := r.rehosted(n); changed && n%3 == 0 && !onlyRoles {
 			lesson := moved.lesson(moved.Text, nil, false)
-			maps.DeleteFunc(lesson.Labels, func(key [2]string, label iace.Label) bool { return key[0] != sdk.TypeURL })
+			maps.DeleteFunc(lesson.Labels, func(key [2]string, _ iace.Label) bool { return key[0] != sdk.TypeURL })
 			lesson.IsCopy = true
 			lessons = append(lessons, lesson)
 		}

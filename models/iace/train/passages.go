@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/assay-cti/assay/models/iace"
@@ -44,7 +45,7 @@ func fill(passage string, random *rand.Rand, defang bool) iace.Lesson {
 		slotType, role := passage[slot[2]:slot[3]], passage[slot[4]:slot[5]]
 		value := randomValue(slotType, random)
 		// An author who defangs does so to some victims' hosts too, but never to a citation.
-		if defang && role != "reference" && (iace.IsTrueRole(role) || random.IntN(3) == 0) && strings.Contains("ip domain url email", slotType) {
+		if defang && role != "reference" && (iace.IsTrueRole(role) || random.IntN(3) == 0) && slices.Contains([]string{"ip", "domain", "url", "email"}, slotType) {
 			value = strings.Replace(value, ".", "[.]", 1)
 		}
 		roles[filled.Len()], from = role, slot[1]

@@ -22,8 +22,7 @@ func Stem(word string) string {
 	at := func(back int) byte { return word[n-back] | 0x20 }
 	switch {
 	case n <= 3:
-		return word
-	case n > 5 && at(1) == 'g' && at(2) == 'n' && at(3) == 'i':
+	case n > 4 && at(1) == 'g' && at(2) == 'n' && at(3) == 'i':
 		n -= 3
 	case at(1) == 'd' && at(2) == 'e':
 		n -= 2

@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"github.com/assay-cti/assay/models/iace"
+	"github.com/assay-cti/assay/models/known"
 	"github.com/assay-cti/assay/sdk"
 )
 
@@ -95,12 +98,21 @@ func matchesOf(finding sdk.Finding, isOld bool) []match {
 			return []match{{endsWith, "://" + value}}
 		} else if !strings.ContainsAny(strings.TrimSuffix(rest, "/"), "/?") {
 			return []match{{startsWith, strings.TrimSuffix(value, "/") + "/"}}
+		} else if strings.HasSuffix(value, "=") { // the report left the parameter's value out
+			return []match{{startsWith, value}}
+		}
+	case sdk.TypeFileName:
+		if hasPlaceholder(value) {
+			return nil
 		}
 	case sdk.TypeEmail:
 		return []match{{contains, value}} // the header holds a name too
 	case sdk.TypeMAC:
 		value = strings.ReplaceAll(value, ":", "-")
 	case sdk.TypeMutex:
+		if hasPlaceholder(value) {
+			return nil
+		}
 		// The kernel puts its own folder in place of the namespace.
 		return []match{{endsWith, strings.TrimLeft(strings.TrimPrefix(strings.TrimPrefix(value, `Global\`), `Local\`), `\`)}}
 	case sdk.TypeRegistryKey:
@@ -127,23 +139,37 @@ var folders = map[string]string{
 	"%programdata%": `\ProgramData`, "%allusersprofile%": `\ProgramData`, "%windir%": `\Windows`, "%systemroot%": `\Windows`,
 }
 
-// literalPart returns what follows the last variable or placeholder in a path, if anything does.
+// literalPart matches a path by what follows its root variable or user name. With a placeholder anywhere
+// else there is no safe match: what is left of the path is often on every machine.
 func literalPart(path string) (_ match, usable bool) {
 	if strings.Contains(strings.TrimLeft(path, `\`), `\\`) { // it was quoted from code or JSON
 		path = strings.ReplaceAll(path, `\\`, `\`)
 	}
-	m, offset := match{is, path}, 0
-	for segment := range strings.SplitSeq(strings.ReplaceAll(path, "/", `\`), `\`) {
-		isVariable := strings.ContainsAny(segment, "%<>[]*") || offset == 0 && (segment == "~" || strings.HasPrefix(segment, "$"))
-		if offset += len(segment) + 1; isVariable {
-			rest := path[offset-1:]
-			m, usable = match{endsWith, folders[strings.ToLower(segment)] + rest}, strings.Trim(rest, `\/`) != ""
+	m, offset, previous := match{is, path}, 0, ""
+	if strings.HasPrefix(path, `\`) && !strings.HasPrefix(path, `\\`) {
+		m.condition = endsWith
+	}
+	for segment := range strings.SplitSeq(strings.ToLower(strings.ReplaceAll(path, "/", `\`)), `\`) {
+		isRoot := offset == 0 && (known.IsPlaceholder(segment) || segment == "~" || strings.HasPrefix(segment, "$"))
+		isUser := (previous == "users" || previous == "home") && (hasPlaceholder(segment) || strings.HasPrefix(segment, "user") || segment == "victim")
+		offset, previous = offset+strings.IndexAny(path[offset:]+"/", `\/`)+1, segment
+		if rest := path[offset-1:]; (isRoot || isUser) && strings.Trim(rest, `\/`) != "" {
+			m = match{endsWith, folders[segment] + rest}
+		} else if isRoot || hasPlaceholder(segment) {
+			return m, false
 		}
 	}
 	if strings.HasSuffix(path, `\`) || strings.HasSuffix(path, "/") {
 		m.condition = contains // whatever is in the folder
 	}
-	return m, usable || m.value == path
+	return m, true
+}
+
+// hasPlaceholder takes braces as literal only around a GUID.
+func hasPlaceholder(text string) bool {
+	_, inside, hasBrace := strings.Cut(text, "{")
+	inside, _, _ = strings.Cut(inside, "}")
+	return strings.ContainsAny(text, "%<>[]*") || hasBrace && uuid.Validate(inside) != nil
 }
 
 // rangeMatches spells an IPv4 network out, as addresses or as their first parts. Version 1.0 cannot anchor a first part.

@@ -15,6 +15,7 @@ import (
 // schemaFiles names the schema of each type of object that is written, without its extension.
 var schemaFiles = []string{
 	"common/marking-definition", "sdos/identity", "sdos/indicator", "sdos/report", "sdos/vulnerability", "sros/relationship",
+	"sdos/attack-pattern", "sdos/campaign", "sdos/intrusion-set", "sdos/malware", "sdos/tool",
 	"observables/autonomous-system", "observables/directory", "observables/domain-name", "observables/email-addr", "observables/file",
 	"observables/ipv4-addr", "observables/ipv6-addr", "observables/mac-addr", "observables/mutex", "observables/url",
 	"observables/windows-registry-key",
