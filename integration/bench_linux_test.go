@@ -20,7 +20,7 @@ import (
 )
 
 // Each figure is the median of this many runs, and the contenders take turns.
-const rounds = 5
+const rounds = 3
 
 type report struct {
 	ID    string `json:"id"`
@@ -175,17 +175,15 @@ func peakMegabytes(b *testing.B, command *exec.Cmd) float64 {
 }
 
 func (d *desk) logCost(b *testing.B, name string) {
-	var peaks []float64
-	for range 3 {
-		peaks = append(peaks, peakMegabytes(b, d.command("enrich", name)))
-	}
-	b.Logf("%-18s CPU %.2f s, peak %.0f MB", name, medians(d.timed(b, "enrich", name))[0].cpu, median(peaks))
+	command := d.command("enrich", name)
+	peak := peakMegabytes(b, command)
+	b.Logf("%-18s CPU %.2f s, peak %.0f MB", name, (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds(), peak)
 }
 
 func BenchmarkManyDocuments(b *testing.B) {
 	d := &desk{t: b, dir: b.TempDir()}
 	thousand := realReports(b)[:1000]
-	for _, count := range []int{1000, 10_000, 30_000} {
+	for _, count := range []int{1000, 10_000} {
 		reports := slices.Repeat(thousand, count/1000)
 		for i := range reports {
 			reports[i].ID = fmt.Sprint(i)

@@ -20,7 +20,7 @@ import (
 func BenchmarkContext(b *testing.B) {
 	d := &desk{t: b, dir: b.TempDir()}
 	d.writeReports("in.jsonl", realReports(b))
-	costs := medians(d.timed(b, "enrich", "in.jsonl", "--only", "indicators"), d.timed(b, "enrich", "in.jsonl", "--only", "context"))
+	costs := mediansOf(7, d.timed(b, "enrich", "in.jsonl", "--only", "indicators"), d.timed(b, "enrich", "in.jsonl", "--only", "context"))
 	before, added := costs[0].cpu, costs[1].cpu-costs[0].cpu
 	b.Logf("text and indicators: CPU %.2f s; context adds %.2f s, %.2f of that, or %.2f ms a report", before, added, added/before, 1000*added/float64(len(realReports(b))))
 }
@@ -44,7 +44,7 @@ func sentencesOf(b *testing.B, reports []report) (sentences []string) {
 
 // BenchmarkAttack compares the encoders on the same sentences, and then whole commands on the reports that those came from.
 func BenchmarkAttack(b *testing.B) {
-	const reportCount, rounds = 12, 3
+	const reportCount = 12
 	d := (&desk{t: b, dir: b.TempDir()}).withDeep()
 	python := os.Getenv("ASSAY_TORCH_PYTHON")
 	if python == "" {
@@ -70,7 +70,7 @@ func BenchmarkAttack(b *testing.B) {
 			return measureCall(func() { _ = e.Encode(context.Background(), sentences, func(int, []linear.Feature) {}) })
 		}
 	}
-	costs := mediansOf(rounds, peer("all-mpnet-base-v2"), peer("all-MiniLM-L6-v2"), own(must(encoder.OpenTransformer("", attack.EncoderFile))), own(encoder.FitNGrams(sentences)),
+	costs := medians(peer("all-mpnet-base-v2"), peer("all-MiniLM-L6-v2"), own(must(encoder.OpenTransformer("", attack.EncoderFile))), own(encoder.FitNGrams(sentences)),
 		d.timed(b, "enrich", "in.jsonl", "--profile", "deep"), d.timed(b, "enrich", "in.jsonl"))
 	b.Logf("%d sentences of %d reports", len(sentences), len(reports))
 	for i, name := range []string{"sentence-transformers, mpnet", "sentence-transformers, MiniLM", "deep encoder", "fast encoder", "enrich, deep", "enrich, fast"} {
@@ -84,7 +84,7 @@ func BenchmarkProfiles(b *testing.B) {
 	d.writeReports("in.jsonl", realReports(b)[:200])
 	d.write("one.txt", realReports(b)[0].Text)
 	for _, input := range []string{"one.txt", "in.jsonl"} {
-		costs := mediansOf(3, d.timed(b, "enrich", input, "--only", "attack", "--profile", "deep"), d.timed(b, "enrich", input, "--only", "attack"))
+		costs := medians(d.timed(b, "enrich", input, "--only", "attack", "--profile", "deep"), d.timed(b, "enrich", input, "--only", "attack"))
 		b.Logf("%-9s wall: deep %.2f s, fast %.2f s, %.0f times; deep peaks at %.0f MB", input, costs[0].wall, costs[1].wall, costs[0].wall/costs[1].wall,
 			peakMegabytes(b, d.command("enrich", input, "--profile", "deep")))
 	}
