@@ -40,7 +40,7 @@ func (e *Extractor) Describe() sdk.Spec {
 	spec := sdk.Spec{
 		Kind: sdk.KindExtractor, Name: "attack", Version: sdk.Version, Deep: true,
 		Summary:  "Maps reports and vulnerabilities to ATT&CK techniques, with the evidence for each",
-		Timeout:  15 * time.Minute, // the deep profile reads about a megabyte a minute
+		Timeout:  15 * time.Minute, // the deep profile reads about two megabytes a minute
 		Consumes: []string{sdk.ProductText, sdk.ProductBlocks, sdk.ProductSentences, sdk.ProductIndicators, sdk.ProductEntities},
 		Produces: []string{sdk.ProductTechniques},
 		Commands: []sdk.Command{{Name: "refit", Summary: refitUsage, Run: e.refit}},
