@@ -64,10 +64,3 @@ func (c *conversion) addKnown(finding sdk.Finding) {
 		c.added[o.ID], c.objects, c.report.Objects = true, append(c.objects, o), append(c.report.Objects, o.ID)
 	}
 }
-
-// relateKnown writes a relationship that the text states, if both ends were accepted.
-func (c *conversion) relateKnown(source, relationship, target string) {
-	if source != "" && target != "" && source != target {
-		c.relate(source, relationship, target)
-	}
-}

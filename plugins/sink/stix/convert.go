@@ -45,12 +45,11 @@ func convert(document *sdk.Document, author string, modified time.Time) []*objec
 	for _, finding := range document.Findings {
 		for _, link := range finding.Links {
 			source, target := c.observables[[2]string{finding.Type, finding.Value}], c.observables[[2]string{link.Type, link.Value}]
-			if link.Relation == sdk.RelationUses || link.Relation == sdk.RelationAttributedTo {
-				c.relateKnown(source, link.Relation, target)
-				continue
-			}
-			inOneObject := link.Relation == sdk.RelationSameFile && link.Type != sdk.TypeFilePath
-			if source != "" && target != "" && source != target && !inOneObject {
+			switch {
+			case source == "" || target == "" || source == target:
+			case link.Relation == sdk.RelationUses || link.Relation == sdk.RelationAttributedTo:
+				c.relate(source, link.Relation, target)
+			case link.Relation != sdk.RelationSameFile || link.Type == sdk.TypeFilePath: // hashes and names share one object
 				c.relate(source, "related-to", target)
 			}
 		}
